@@ -1,0 +1,20 @@
+const KIB = 1024;
+
+export const LIMITS = {
+  fileBytes: 1024 * KIB,
+  automations: 1000,
+  requestBytes: 1024 * KIB,
+  eventsPerRequest: 100,
+  eventBytes: 64 * KIB,
+  outputBytes: 16 * KIB,
+  matcherLength: 500,
+  conditionLevels: 8,
+  jsonDepth: 64,
+  chainRuns: 5,
+  historyPerAutomation: 20,
+  historyTotal: 1000,
+} as const;
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;

@@ -1,0 +1,52 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { Refusal } from "../protocol/refusal.ts";
+
+/** Where one workspace lives on this machine, and the environment that the process was given. */
+export interface Place {
+  env: Record<string, string | undefined>;
+  /** The user's own home folder. */
+  userHome: string;
+  /** `$XIANTONG_HOME`. */
+  home: string;
+  /** Tokens, trust records and the local store. Only the user can read it, and sandboxes hide it. */
+  privateDir: string;
+  workspace: string;
+  workspaceDir: string;
+  /** The workspace's `automations.json`. */
+  file: string;
+  /** This workspace's part of `privateDir`. */
+  stateDir: string;
+}
+
+export const WORKSPACE_ID = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u;
+
+export function locate(env: Place["env"], workspace = env.XIANTONG_WORKSPACE_ID || "default"): Place {
+  if (!WORKSPACE_ID.test(workspace)) {
+    throw new Refusal(
+      "usage",
+      `${JSON.stringify(workspace)} is not a workspace id: use up to 64 letters, digits, "_", "." and "-".`,
+    );
+  }
+  const userHome = env.HOME || homedir();
+  const home = resolve(env.XIANTONG_HOME || join(userHome, ".xiantong"));
+  const privateDir = join(home, "xta");
+  const workspaceDir = join(home, "workspaces", workspace);
+  return {
+    env,
+    userHome,
+    home,
+    privateDir,
+    workspace,
+    workspaceDir,
+    file: join(workspaceDir, "automations.json"),
+    stateDir: join(privateDir, "workspaces", workspace),
+  };
+}
+
+/** A path as a user writes it in the file: `~` is their home, and a relative one starts at `base`. */
+export const userPath = (place: Place, path: string, base = place.workspaceDir) =>
+  resolve(
+    base,
+    path.replace(/^~(?=\/|$)/, () => place.userHome),
+  );

@@ -1,0 +1,22 @@
+import { defineConfig } from "vitest/config";
+
+const suite = (name: string, testTimeout: number, extra: object = {}) => ({
+  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout, hookTimeout: testTimeout, ...extra },
+});
+const built = { globalSetup: "test/support/build-once.ts" };
+const serial = { ...built, fileParallelism: false };
+
+export default defineConfig({
+  test: {
+    projects: [
+      suite("unit", 60_000),
+      suite("e2e", 90_000, built),
+      suite("sandbox", 60_000),
+      suite("cloud", 600_000, serial),
+      suite("agents", 240_000, serial),
+      suite("browser", 120_000, serial),
+      suite("faults", 1_800_000, serial),
+      suite("package", 600_000, { fileParallelism: false }),
+    ],
+  },
+});
