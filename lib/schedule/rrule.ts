@@ -11,6 +11,8 @@ export interface RuleSet {
   rules: Rule[];
   start?: ZonedMoment;
   exceptions: ZonedMoment[];
+  /** The DTSTART and EXDATE lines, for whoever writes the rules out again. */
+  dateLines: string[];
 }
 
 export const DAY_CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
@@ -130,17 +132,22 @@ export function parseRrule(text: string): RuleSet {
   const rules: Rule[] = [];
   const starts: ZonedMoment[][] = [];
   const exceptions: ZonedMoment[][] = [];
+  const dateLines: string[] = [];
   for (const line of linesOf(text)) {
     const [, written = "RRULE", rest = `:${line}`] = /^([A-Z-]+)\s*([:;].*)$/is.exec(line) ?? [];
     const name = written.toUpperCase();
+    if (name !== "RRULE") dateLines.push(line);
     if (name === "DTSTART") starts.push(readDates(name, rest));
     else if (name === "EXDATE") exceptions.push(readDates(name, rest));
     else if (name === "RRULE") {
       const parts = readParts(rest.slice(1));
       // rrule.js writes the start as a part of the rule.
       const start = parts.get("DTSTART");
-      if (start !== undefined) starts.push([readMoment("DTSTART", start, parts.get("TZID"))]);
-      else if (parts.has("TZID")) throw new Malformed("TZID needs a DTSTART", 'give the zone as "timezone" instead');
+      const zone = parts.get("TZID");
+      if (start !== undefined) {
+        starts.push([readMoment("DTSTART", start, zone)]);
+        dateLines.push(`DTSTART${zone ? `;TZID=${zone}` : ""}:${start}`);
+      } else if (zone !== undefined) throw new Malformed("TZID needs a DTSTART", 'give the zone as "timezone" instead');
       parts.delete("DTSTART");
       parts.delete("TZID");
       if (rules.push(readRule(parts)) > MAX_LINES)
@@ -150,5 +157,5 @@ export function parseRrule(text: string): RuleSet {
   if (!rules.length) throw new Malformed("there is no RRULE line", `add one, ${EXAMPLE}`);
   const [start, second] = starts.flat();
   if (second) throw new Malformed("DTSTART is given twice", "keep one: it anchors every RRULE line");
-  return { rules, start, exceptions: exceptions.flat() };
+  return { rules, start, exceptions: exceptions.flat(), dateLines };
 }

@@ -6,7 +6,7 @@ import { type Moment, parseMoment, wallOf } from "./moment.ts";
 import type { Dates, Pace, Phrases } from "./phrases.ts";
 import type { Plan } from "./plan.ts";
 import { timesFromPhase, timesOfDay } from "./recurrence.ts";
-import { type Frequency, type Rule, withinDay } from "./rule.ts";
+import { FREQUENCIES, type Frequency, type Rule, withinDay } from "./rule.ts";
 import type { Schedule } from "./schedule.ts";
 import { wallAt } from "./zone.ts";
 
@@ -68,14 +68,18 @@ function paceOf(rule: Rule): Pace {
   return { unit: "hour", every: hourStep ?? 1, minutes, hours: hourStep ? undefined : hours, seconds };
 }
 
+function listedTimes(rule: Rule) {
+  if (withinDay(rule) && rule.interval > 1) return undefined;
+  const times = withinDay(rule) ? timesFromPhase({ ...rule, positions: undefined }, 0) : timesOfDay(rule);
+  return times.length <= MOST_TIMES ? times : undefined;
+}
+
 function ruleText(rule: Rule, zone: string, say: Phrases) {
   const dates = datesOf(rule);
-  const stepped = withinDay(rule);
-  const times = stepped ? timesFromPhase({ ...rule, positions: undefined }, 0) : timesOfDay(rule);
-  const listed = times.length <= MOST_TIMES && !(stepped && rule.interval > 1);
+  const times = listedTimes(rule);
   const anyDay = dates.frequency === "DAILY" && dates.interval === 1 && !dates.months;
   return [
-    listed ? say.atTimes(dates, times.map(timeText)) : say.atPace(paceOf(rule), anyDay ? undefined : dates),
+    times ? say.atTimes(dates, times.map(timeText)) : say.atPace(paceOf(rule), anyDay ? undefined : dates),
     rule.positions && !dates.nthOfWeekdays && say.positions(rule.positions, rule.frequency),
     rule.count && say.count(rule.count),
     rule.until && say.until(momentText(rule.until, zone)),
@@ -115,4 +119,14 @@ export function describeSchedule(schedule: Schedule, language: "en" | "zh"): str
     );
   }
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The shortest cycle of a schedule, however it was written: `0 9 * * 1` is weekly. */
+export function frequencyOf({ plan }: Schedule): Frequency | "ONCE" {
+  if ("at" in plan || (plan.lines.length === 1 && plan.lines[0]?.rule.count === 1)) return "ONCE";
+  const found = plan.lines.map(({ rule }) => {
+    if (listedTimes(rule)) return datesOf(rule).frequency;
+    return paceOf(rule).unit === "minute" ? "MINUTELY" : "HOURLY";
+  });
+  return FREQUENCIES.find((frequency) => found.includes(frequency)) ?? "ONCE";
 }
