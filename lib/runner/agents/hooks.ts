@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import writeFileAtomic from "write-file-atomic";
+import * as z from "zod";
+import { messageOf, Refusal } from "../../protocol/refusal.ts";
+import type { Place } from "../place.ts";
+import { type HookAgent, hookGroups } from "./hook-settings.ts";
+import { parseJson } from "./json-file.ts";
+import { append, remove } from "./json-splice.ts";
+
+export { HOOK_AGENTS, type HookAgent, pluginHooks } from "./hook-settings.ts";
+
+/** Absolute paths of Node and of `xta.cjs`, since an agent's PATH may hold neither. */
+export interface HookProgram {
+  node: string;
+  script: string;
+}
+
+export interface HookChange {
+  file: string;
+  changed: boolean;
+  /** What the user still has to do or know. */
+  notes: string[];
+}
+
+const handlerSchema = z.looseObject({ command: z.string().optional(), args: z.array(z.string()).optional() });
+const groupsSchema = z.array(z.looseObject({ hooks: z.array(handlerSchema).optional() }));
+const settingsSchema = z.looseObject({ hooks: z.record(z.string(), z.unknown()).optional() });
+const OUR_CALL = /\bxta\.cjs'? hook(?: --workspace '?([^\s']+)'?)?$/;
+
+export function hookFile({ env, userHome }: Place, agent: HookAgent) {
+  if (agent === "claude") return join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "settings.json");
+  if (agent === "codex") return join(env.CODEX_HOME || join(userHome, ".codex"), "hooks.json");
+  return join(env.GEMINI_CLI_HOME || userHome, ".gemini", "settings.json");
+}
+
+const settingsIn = (text: string) => settingsSchema.parse(parseJson(text));
+
+/** Our handlers in a settings text, in their order there. */
+function ours(text: string) {
+  return Object.entries(settingsIn(text).hooks ?? {}).flatMap(([event, value]) =>
+    (groupsSchema.safeParse(value).data ?? []).flatMap(({ hooks = [] }, group, groups) =>
+      hooks.flatMap((handler, index) => {
+        const call = OUR_CALL.exec([handler.command, ...(handler.args ?? [])].join(" "));
+        const alone = hooks.length === 1;
+        const path = alone
+          ? ["hooks", event, ...(groups.length === 1 ? [] : [group])]
+          : ["hooks", event, group, "hooks", index];
+        return call ? [{ event, handler, path, workspace: call[1] ?? "default" }] : [];
+      }),
+    ),
+  );
+}
+
+function withoutOurs(text: string): string {
+  const last = ours(text).at(-1);
+  if (!last) return text;
+  const rest = remove(text, last.path);
+  return /"hooks"\s*:\s*\{\s*\}/.test(rest) && isDeepStrictEqual(settingsIn(rest).hooks, {})
+    ? remove(rest, ["hooks"])
+    : withoutOurs(rest);
+}
+
+function withGroup(text: string, { event, group }: ReturnType<typeof hookGroups>[number]) {
+  const { hooks } = settingsIn(text);
+  if (!hooks) return append(text, [], { [event]: [group] }, "hooks");
+  if (hooks[event] === undefined) return append(text, ["hooks"], [group], event);
+  if (!groupsSchema.safeParse(hooks[event]).success) throw new Error(`hooks.${event} is not a list of matcher groups`);
+  return append(text, ["hooks", event], group);
+}
+
+function wantedGroups(place: Place, agent: HookAgent, { node, script }: HookProgram, workspaces: string[]) {
+  // An agent that the user starts does not have the variable, and would look for guards in the wrong home.
+  const home = place.home === join(place.userHome, ".xiantong") ? [] : ["/usr/bin/env", `XIANTONG_HOME=${place.home}`];
+  return workspaces.flatMap((workspace) => {
+    // A lone default hook follows $XIANTONG_WORKSPACE_ID; beside others, that would report an event twice.
+    const pinned = workspace === "default" && workspaces.length === 1 ? [] : ["--workspace", workspace];
+    return hookGroups(agent, [...home, node, script, "hook", ...pinned]);
+  });
+}
+
+function edit(place: Place, agent: HookAgent, program: HookProgram, install: boolean) {
+  const file = hookFile(place, agent);
+  try {
+    const saved = existsSync(file) ? readFileSync(file, "utf8") : "";
+    const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const body = saved.slice(bom.length);
+    const text = parseJson(body) === undefined ? `${body.replace(/(?<=[^\n])$/, "\n")}{}\n` : body;
+    const present = ours(text);
+    const workspaces = new Set(present.map(({ workspace }) => workspace));
+    if (install) workspaces.add(place.workspace);
+    else if (!workspaces.delete(place.workspace)) return { file, text };
+    const wanted = wantedGroups(place, agent, program, [...workspaces].sort());
+    const isPresent = ({ event, group }: (typeof wanted)[number]) =>
+      present.some((found) => found.event === event && isDeepStrictEqual([found.handler], group.hooks));
+    if (wanted.length === present.length && wanted.every(isPresent)) return { file, text };
+    return { file, text, next: bom + wanted.reduce(withGroup, withoutOurs(text)) };
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? 'expected an object whose "hooks" is an object' : messageOf(error);
+    throw new Refusal("invalid", `${file} was left as it is: ${cause}. Repair it, then try again.`);
+  }
+}
+
+function save({ file, next }: ReturnType<typeof edit>, notes: string[]): HookChange {
+  if (next !== undefined) {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, next);
+  }
+  return { file, changed: next !== undefined, notes };
+}
+
+/** Makes an agent report its events to this workspace. Other hooks, and other workspaces', stay. */
+export function installHooks(place: Place, agent: HookAgent, program: HookProgram): HookChange {
+  const planned = edit(place, agent, program, true);
+  const settings = settingsIn(planned.text) as { disableAllHooks?: unknown; hooksConfig?: { enabled?: unknown } };
+  const notes = [];
+  if (agent === "codex") notes.push("Codex runs a hook only once you trust it: start Codex and enter /hooks.");
+  if (settings.disableAllHooks === true || settings.hooksConfig?.enabled === false) {
+    notes.push(`${planned.file} turns all hooks off, so no event or guard works until you turn them on.`);
+  }
+  return save(planned, notes);
+}
+
+export const uninstallHooks = (place: Place, agent: HookAgent, program: HookProgram): HookChange =>
+  save(edit(place, agent, program, false), []);
+
+/** `outdated` hooks lack an event or call another copy of Node or of this program. */
+export function hookStatus(place: Place, agent: HookAgent, program: HookProgram): "installed" | "outdated" | "absent" {
+  const { text, next } = edit(place, agent, program, true);
+  if (next === undefined) return "installed";
+  return ours(text).some(({ workspace }) => workspace === place.workspace) ? "outdated" : "absent";
+}
