@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { findMentions, mentioned } from "../../lib/rules/mentions.ts";
 import { modelMismatch } from "../../lib/rules/models.ts";

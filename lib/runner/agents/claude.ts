@@ -1,0 +1,31 @@
+import { type Driver, defined, plainName } from "./driver.ts";
+
+const READING = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
+const WRITING = ["Bash", "Edit", "Write", "NotebookEdit"];
+
+export const claude: Driver = ({ mode, connection, servers, hidden }) => {
+  const { baseUrl, apiKey } = connection;
+  const env = defined({
+    ANTHROPIC_BASE_URL: baseUrl,
+    ...(apiKey && { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: "" }),
+  });
+  const names = (kind: "readOnly" | "others") =>
+    servers.flatMap((each) => each[kind].map((tool) => `mcp__${each.server.name}__${plainName(tool)}`));
+  // No mode of Claude Code overrules an allow rule. A tool that is absent cannot be allowed, and an ask rule wins.
+  const confined = {
+    tools: mode === "safe" ? READING : [...READING, ...WRITING],
+    disallowedTools: mode === "safe" ? names("others") : [],
+    strictMcpConfig: true,
+    // A project's settings can name programs to run. The user's stay, for their guards and their provider.
+    settingSources: ["user"],
+    settings: {
+      permissions: {
+        allow: [...READING, ...names("readOnly")],
+        ask: [...WRITING, ...names("others")],
+        deny: hidden.flatMap((path) => [`Read(/${path})`, `Read(/${path}/**)`]),
+      },
+    },
+  };
+  const options = mode === "allow-all" ? {} : confined;
+  return { args: [], env, modeId: "default", meta: { claudeCode: { options } } };
+};
