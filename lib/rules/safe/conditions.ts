@@ -43,7 +43,8 @@ export function testExpression(node: TestExpression): string {
     case "TestBinary": {
       const { left, operator, right } = node;
       if (operator === "=~") return `${readWord(left).code} =~ ${regexCode(right)}`;
-      const numbers = NUMERIC.test(operator) && [left, right].every(({ text }) => /^(\d+|\$\?|\$\{#\w+\})$/.test(text));
+      const numbers =
+        NUMERIC.test(operator) && [left, right].every(({ text }) => /^("?)(\d+|\$\?|\$\{#\w+\})\1$/.test(text));
       if (numbers || COMPARISON.test(operator)) return `${readWord(left).code} ${operator} ${readWord(right).code}`;
       const shown = `[[ ${left.text} ${operator} ${right.text} ]]`;
       throw new Objection(shown, "is arithmetic, which can run code", "Compare numbers in single brackets");
