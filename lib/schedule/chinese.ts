@@ -30,7 +30,8 @@ function datesText({ frequency, interval, months, weeks, yearDays, monthDays, we
     ? `${inWeeks}${dates.join("且为")}${named && `（限${named}）`}`
     : [inWeeks, named].filter(Boolean).join("的");
   const period = every(interval, UNITS[frequency]);
-  if (frequency === "YEARLY") return `${period}${interval > 1 ? "的" : ""}${inMonths}${days}`;
+  if (frequency === "YEARLY")
+    return `${period}${interval > 1 ? "的" : ""}${inMonths}${days && months && months.length > 1 ? "的" : ""}${days}`;
   const during = inMonths && `${inMonths}的`;
   if (!days) return during + period;
   if (interval === 1 && frequency === "WEEKLY" && days === named && !nthOfWeekdays) {

@@ -30,6 +30,7 @@ export const LISTS = {
 } as const;
 
 const MAX_LINES = 50;
+const MAX_EXCEPTIONS = 1000;
 const MAX_SECONDS = 6;
 const EXAMPLE = 'such as "FREQ=DAILY;BYHOUR=21;BYMINUTE=0"';
 const PARTS = ["FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", ...Object.keys(LISTS)].join(", ");
@@ -119,7 +120,7 @@ function linesOf(text: string) {
   return text
     .normalize("NFKC")
     .replace(/\\{1,2}[rn]/g, "\n")
-    .split(/[\r\n]+|[\s;](?=(?:RRULE|EXRULE)\s?:|(?:DTSTART|EXDATE|RDATE)[:;])/i)
+    .split(/[\r\n]+|[\s;](?=(?:RRULE|EXRULE)\s?:|(?:DTSTART|DTEND|EXDATE|RDATE)[:;])/i)
     .flatMap((line) => (/^\s*DTSTART[:;]/i.test(line) ? line.split(/[\s;](?=FREQ=)/i) : line))
     .map((line) => line.trim())
     .filter(Boolean);
@@ -136,6 +137,8 @@ export function parseRrule(text: string): RuleSet {
   for (const line of linesOf(text)) {
     const [, written = "RRULE", rest = `:${line}`] = /^([A-Z-]+)\s*([:;].*)$/is.exec(line) ?? [];
     const name = written.toUpperCase();
+    // A calendar's rule comes with the length of its events, which has no bearing on when they start.
+    if (name === "DTEND" || name === "DURATION") continue;
     if (name !== "RRULE") dateLines.push(line);
     if (name === "DTSTART") starts.push(readDates(name, rest));
     else if (name === "EXDATE") exceptions.push(readDates(name, rest));
@@ -155,6 +158,7 @@ export function parseRrule(text: string): RuleSet {
     } else throw new Malformed(`the line ${quoted(name)} is not supported`, "use only DTSTART, RRULE and EXDATE lines");
   }
   if (!rules.length) throw new Malformed("there is no RRULE line", `add one, ${EXAMPLE}`);
+  if (exceptions.flat().length > MAX_EXCEPTIONS) throw new Malformed(`EXDATE can name ${MAX_EXCEPTIONS} dates at most`);
   const [start, second] = starts.flat();
   if (second) throw new Malformed("DTSTART is given twice", "keep one: it anchors every RRULE line");
   return { rules, start, exceptions: exceptions.flat(), dateLines };

@@ -22,7 +22,8 @@ const LATEST = Date.UTC(10_000, 0);
 export function* slotsBetween(all: Series[], zone: string, after: number, upTo: number): Generator<number[]> {
   const end = Math.min(upTo, LATEST, Math.max(...all.map(({ until }) => until)));
   if (!(after < end)) return;
-  const nextDay = (from: number) => Math.min(...all.map(({ recurrence }) => recurrence.nextDay(from)));
+  const nextDay = (from: number) =>
+    Math.min(...all.map(({ recurrence, until }) => (from > dayOf(until) + 1 ? Infinity : recurrence.nextDay(from))));
   const wanted = (slot: number) => slot > after && slot <= end;
   const lastDay = dayOf(end) + 1;
   let carried: number[] = [];

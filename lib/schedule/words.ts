@@ -1,11 +1,11 @@
 import { DAY } from "../protocol/limits.ts";
-import { wallText } from "./calendar.ts";
+import { modulo, runsOf, wallText } from "./calendar.ts";
 import { chinese } from "./chinese.ts";
 import { english } from "./english.ts";
 import { type Moment, parseMoment, wallOf } from "./moment.ts";
 import type { Dates, Pace, Phrases } from "./phrases.ts";
 import type { Plan } from "./plan.ts";
-import { timesFromPhase, timesOfDay } from "./recurrence.ts";
+import { firstStep, stepOf, timesFromPhase, timesOfDay } from "./recurrence.ts";
 import { FREQUENCIES, type Frequency, type Rule, withinDay } from "./rule.ts";
 import type { Schedule } from "./schedule.ts";
 import { wallAt } from "./zone.ts";
@@ -68,15 +68,19 @@ function paceOf(rule: Rule): Pace {
   return { unit: "hour", every: hourStep ?? 1, minutes, hours: hourStep ? undefined : hours, seconds };
 }
 
-function listedTimes(rule: Rule) {
-  if (withinDay(rule) && rule.interval > 1) return undefined;
-  const times = withinDay(rule) ? timesFromPhase({ ...rule, positions: undefined }, 0) : timesOfDay(rule);
-  return times.length <= MOST_TIMES ? times : undefined;
+/** The times of day, where they are the same each day and read better than a pace. */
+function listedTimes(rule: Rule, anchor: number) {
+  const stepped = withinDay(rule);
+  if (stepped && DAY % stepOf(rule) !== 0) return undefined;
+  const phase = modulo(firstStep(rule, anchor), stepOf(rule));
+  const times = stepped ? timesFromPhase({ ...rule, positions: undefined }, phase) : timesOfDay(rule);
+  const scattered = times.length === rule.hours?.length && runsOf(rule.hours).length > 2 && !evenStep(rule.hours, 24);
+  return times.length <= MOST_TIMES || scattered ? times : undefined;
 }
 
-function ruleText(rule: Rule, zone: string, say: Phrases) {
+function ruleText(rule: Rule, { zone, anchor }: Plan, say: Phrases) {
   const dates = datesOf(rule);
-  const times = listedTimes(rule);
+  const times = listedTimes(rule, anchor);
   const anyDay = dates.frequency === "DAILY" && dates.interval === 1 && !dates.months;
   return [
     times ? say.atTimes(dates, times.map(timeText)) : say.atPace(paceOf(rule), anyDay ? undefined : dates),
@@ -113,7 +117,7 @@ export function describeSchedule(schedule: Schedule, language: "en" | "zh"): str
   let text: string;
   if ("at" in plan) text = say.once(dateTimeText(wallAt(plan.at, zone)));
   else {
-    const rules = plan.lines.map(({ rule }) => ruleText(rule, zone, say)).join(say.semicolon);
+    const rules = plan.lines.map(({ rule }) => ruleText(rule, plan, say)).join(say.semicolon);
     text = [rules + (zone === timing.timezone ? "" : say.inZone(zone)), ...boundsText(schedule, plan, say)].join(
       say.comma,
     );
@@ -125,7 +129,7 @@ export function describeSchedule(schedule: Schedule, language: "en" | "zh"): str
 export function frequencyOf({ plan }: Schedule): Frequency | "ONCE" {
   if ("at" in plan || (plan.lines.length === 1 && plan.lines[0]?.rule.count === 1)) return "ONCE";
   const found = plan.lines.map(({ rule }) => {
-    if (listedTimes(rule)) return datesOf(rule).frequency;
+    if (listedTimes(rule, plan.anchor)) return datesOf(rule).frequency;
     return paceOf(rule).unit === "minute" ? "MINUTELY" : "HOURLY";
   });
   return FREQUENCIES.find((frequency) => found.includes(frequency)) ?? "ONCE";

@@ -6,7 +6,8 @@ import { isRecord, plainKey, printable } from "./read-task.ts";
 const TASK_KEYS = ["prompt", "scheduletype", "rrule", "scheduledat"];
 const WRAPPERS = ["tasks", "task", "automations", "automation", "data"];
 const MENTIONS_TASK = /\b(?:prompt|rrule|schedule_?type|scheduled_?at)["“”']?\s*[:：]/i;
-const TOML_LINE = /^[ \t]*(?:prompt|rrule)[ \t]*=/m;
+const TOML_LINE = /^[ \t\u00a0]*(?:prompt|rrule)[ \t\u00a0]*=/m;
+const TOML_KEY = /^[ \t\u00a0]*\w+[ \t\u00a0]*=[ \t\u00a0]*/gm;
 
 const refuse = (message: string) => new Refusal("invalid", printable(message));
 const has = (value: unknown, keys: string[]) =>
@@ -20,10 +21,12 @@ function tasksIn(value: unknown, keys: string[]): unknown[] {
 }
 
 /** A Codex automation.toml, alone or in a code fence. It has no scheduleType, since it always holds a rule. */
-function readToml(text: string) {
+function readToml(pasted: string) {
+  // Text copied from a web page has no-break spaces, which TOML does not take for spaces.
+  const text = pasted.replace(TOML_KEY, (key) => key.replaceAll("\u00a0", " "));
   const fences = [...text.matchAll(/^[ \t]*```.*$/gm)];
   const [open, close] = [fences[0], fences.at(-1)];
-  const fenced = open && close && open !== close && !/^[ \t]*\w+[ \t]*=/m.test(text.slice(0, open.index));
+  const fenced = open && close && open !== close && open.index < text.search(TOML_KEY);
   try {
     const table = parseToml(fenced ? text.slice(open.index + open[0].length + 1, close.index) : text);
     const typed = has(table, ["scheduletype"]);
@@ -38,9 +41,6 @@ function readToml(text: string) {
 /** The items that the text offers as tasks, unchecked. */
 export function findTasks(pasted: string): unknown[] {
   const text = pasted.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  if (text.includes("\0n\0a\0m\0e") || text.includes("\0p\0r\0o\0m\0p\0t")) {
-    throw refuse("The file is saved as UTF-16. Save it as UTF-8.");
-  }
   // A prompt in either format can quote the other, so the one that starts first is the real one.
   const toml = text.search(TOML_LINE);
   const values: unknown[] = [];
@@ -65,6 +65,7 @@ export function findTasks(pasted: string): unknown[] {
       "This is an automations.json, which holds no task to import. Its owner can share one with `xta export`.",
     );
   }
+  if (text.includes("\0")) throw refuse("The text holds no task that can be read. Save the file as UTF-8.");
   throw refuse(
     "The text holds no task. A task is a JSON object with name, prompt, scheduleType and rrule or scheduledAt, or a Codex automation.toml.",
   );

@@ -4,7 +4,7 @@ import { LIMITS } from "../protocol/limits.ts";
 /** A stretch of the text that starts like JSON: what it holds, or why it cannot be read. */
 export type Pasted = { start: number; text: string } & ({ value: unknown } | { fault: string; cutOff?: boolean });
 
-const OPENING = /\[\s*(?:[{"]|\/[/*]|null|\d+\s*,\s*\{)|\{\s*(?:["“”']|\/[/*]|\w+\s*:)/g;
+const OPENING = /\[[\s>]*(?:[{"]|\/[/*]|null|\d+\s*,\s*\{)|\{[\s>]*(?:["“”']|\/[/*]|\w+\s*:)/g;
 const TOKEN = /\s+|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|```|\w+|[\s\S]/y;
 
 /** What chat apps, input methods and Python put between the strings. */

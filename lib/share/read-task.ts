@@ -14,7 +14,9 @@ export const plainKey = (key: string) => key.toLowerCase().replace(/[\s_-]/g, ""
 
 /** Without what could drive a terminal, or hide or reorder text, so that the preview shows all that an agent will read. */
 export const printable = (text: string) =>
-  text.replace(/\r\n?/g, "\n").replace(/(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu, "");
+  text
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?![\n\t])\p{Cc}(?:\[[\d;]{0,20}m)?|[\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu, "");
 
 /** A misspelt required field shows as missing; a misspelt optional one would vanish, and the task would outlive it. */
 const nearMiss = (key: string) =>
