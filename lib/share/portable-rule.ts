@@ -1,12 +1,12 @@
 import { type Condition, WEEKDAYS } from "../config/schema.ts";
-import { DAY } from "../protocol/limits.ts";
-import { range, wallText } from "../schedule/calendar.ts";
+import { DAY, HOUR } from "../protocol/limits.ts";
+import { dayOf, range, wallText } from "../schedule/calendar.ts";
 import type { Line, Plan } from "../schedule/plan.ts";
 import { parseRrule } from "../schedule/rrule.ts";
 import { writeRrule } from "../schedule/rrule-text.ts";
 import { keepsPace, type Rule, withinDay } from "../schedule/rule.ts";
 import type { Timing } from "../schedule/schedule.ts";
-import { canonicalZone, offsetAt } from "../schedule/zone.ts";
+import { canonicalZone, instantOf, offsetAt, wallAt } from "../schedule/zone.ts";
 
 const EVERY_DAY = range(1, 7);
 
@@ -32,6 +32,17 @@ export function weekdaysAllowed(conditions: Condition[], ownZone: string, zone: 
 const changesClocks = (zone: string, now: number) =>
   range(1, 27).some((fortnight) => offsetAt(now + fortnight * 14 * DAY, zone) !== offsetAt(now, zone));
 
+/** Greenland's spring gap ends at midnight, so it moves a late slot to the next weekday. */
+const movesPastMidnight = ({ zone, lines }: Plan, now: number) =>
+  range(dayOf(now) - 2, dayOf(now) + 372).some(
+    (day) =>
+      offsetAt((day - 1) * DAY, zone) < offsetAt((day + 2) * DAY, zone) &&
+      lines.some(({ rule }) => {
+        const latest = day * DAY + (rule.hours?.at(-1) ?? 23) * HOUR;
+        return dayOf(wallAt(instantOf(latest, zone), zone)) > day;
+      }),
+  );
+
 const tookFromAnchor = ({ written, rule }: Line) =>
   written.monthDays !== rule.monthDays ||
   written.weekdays !== rule.weekdays ||
@@ -41,7 +52,7 @@ const tookFromAnchor = ({ written, rule }: Line) =>
 /** Where the clocks never change there is no pace to keep, and the form that every reader knows will do. */
 function plainForm(rule: Rule): Rule {
   if (!keepsPace(rule)) return rule;
-  return rule.minutes?.length === 60 ? { ...rule, minutes: undefined } : { ...rule, frequency: "HOURLY" };
+  return rule.minutes?.length === 60 ? { ...rule, minutes: undefined, seconds: [0] } : { ...rule, frequency: "HOURLY" };
 }
 
 function onWeekdays(rule: Rule, allowed: number[]): Rule[] {
@@ -72,6 +83,9 @@ export function portableRule(
   }
   if (filtered && plan.lines.some(({ rule }) => rule.count || rule.positions)) {
     return { reason: "its weekday condition would change what its COUNT or BYSETPOS counts" };
+  }
+  if (filtered && movesPastMidnight(plan, now)) {
+    return { reason: "a clock change moves its runs past midnight, where an RRULE and its weekday condition differ" };
   }
   const steady = !changesClocks(plan.zone, now);
   if (!steady && plan.lines.some((line) => line.keepsPace && !keepsPace(line.rule))) {

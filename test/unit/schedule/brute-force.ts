@@ -91,7 +91,10 @@ export function rruleSlots(parts, start, zone, end) {
   }
   const fits = new Map();
   const walls = [];
-  for (let n = 0; period(rule, start, n) < end + DAY; n += rule.INTERVAL ?? 1) {
+  // A clock change can put an earlier time of the first day after the start.
+  let earliest = 0;
+  while (period(rule, start, earliest) > start - (start % DAY)) earliest -= rule.INTERVAL ?? 1;
+  for (let n = earliest; period(rule, start, n) < end + DAY; n += rule.INTERVAL ?? 1) {
     const [from, to] = [period(rule, start, n), period(rule, start, n + 1)];
     const [hour, minute] = [new Date(from).getUTCHours(), new Date(from).getUTCMinutes()];
     const hours =
@@ -112,7 +115,9 @@ export function rruleSlots(parts, start, zone, end) {
     walls.push(...distinct(rule.BYSETPOS ? picks(distinct(all), rule.BYSETPOS).filter(Boolean) : all));
   }
   const paced = rule.FREQ === "MINUTELY" && (rule.INTERVAL ?? 1) === 1 && rule.BYMINUTE && !rule.BYHOUR && !rule.COUNT;
-  const kept = rule.COUNT ? walls.filter((wall) => wall >= start).slice(0, rule.COUNT) : walls;
+  const kept = rule.COUNT
+    ? walls.filter((wall) => wall >= start).slice(0, rule.COUNT)
+    : walls.filter((wall) => wall >= start - (start % DAY));
   const slots = kept.flatMap((wall) => (paced ? passes(wall, zone) : instant(wall, zone)));
   const first = instant(start, zone);
   return distinct(slots).filter((slot) => slot >= first && slot <= end);

@@ -31,6 +31,7 @@ test.each([
     { rrule: "FREQ=WEEKLY;INTERVAL=2;BYDAY=SU;BYHOUR=9", validFrom: "2027-01-02" },
   ],
   [{ cron: "0 9 * * 1-5" }, { rrule: "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR;BYHOUR=9;BYMINUTE=0" }],
+  [{ cron: "* * * * *" }, { rrule: "FREQ=MINUTELY;BYSECOND=0" }],
   [{ cron: "0,30 * * * *" }, { rrule: "FREQ=HOURLY;BYMINUTE=0,30" }],
   [{ cron: "0,30 * * * *", timezone: "Europe/Budapest" }, { rrule: "FREQ=MINUTELY;BYMINUTE=0,30" }],
   [
@@ -59,6 +60,7 @@ test.each([
   [automation({ cron: "@daily", actions: [prompt("a"), prompt("b")] }), "several actions"],
   [automation({ cron: "@hourly", conditions: [{ condition: "time", after: "09:00" }] }), "condition"],
   [automation({ cron: "@daily", conditions: [{ ...on("mon"), timezone: "UTC" }] }), "zone"],
+  [automation({ cron: "30 23 * * *", timezone: "America/Nuuk", conditions: [on("sat")] }), "midnight"],
   [automation({ cron: "0 9 * * 1", conditions: [on("tue")] }), "rules out"],
   [automation({ rrule: "FREQ=DAILY;COUNT=9", conditions: [on("tue")] }), "COUNT"],
 ])("what the format cannot hold is named and left out (%#)", (given, words) => {
