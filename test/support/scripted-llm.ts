@@ -9,19 +9,24 @@ const textOf = (content) => (typeof content === "string" ? content : JSON.string
 
 /**
  * A model on loopback that makes the given moves in turn, and then answers "Done." with all that the tools returned.
- * It calls a tool that is not on offer too, as a real model may.
+ * It serves any model but one named "unknown". It calls a tool that is not on offer too, as a real model may.
  */
 export async function scriptedLlm(...moves: Move[]) {
   const requests: { model: string; tools: string[]; text: string }[] = [];
   function reply(request, tools: string[], results: string[]) {
     // Without tools it is a side request, such as for a title.
     if (tools.length > 0) requests.push({ model: request.model, tools, text: JSON.stringify(request) });
+    if (request.model.includes("unknown")) {
+      return { status: 404, error: { message: `model ${request.model} not found`, type: "not_found_error" } };
+    }
     const move = moves[results.length];
     if (move && "status" in move)
       return { status: move.status, error: { message: "scripted refusal", type: "permission_error" } };
     if (!move || tools.length === 0) return { content: ["Done.", ...results].join("\n") };
     const name =
-      tools.find((tool) => tool === move.tool) ?? tools.find((tool) => tool.endsWith(move.tool)) ?? move.tool;
+      tools.find((tool) => tool === move.tool) ??
+      tools.find((tool) => new RegExp(`[._]${move.tool}$`).test(tool)) ??
+      move.tool;
     return { toolCalls: [{ name, arguments: JSON.stringify(move.input ?? {}) }] };
   }
 

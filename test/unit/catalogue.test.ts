@@ -18,8 +18,8 @@ test.each([
   expect(findMentions(prompt)).toEqual(names);
 });
 
-test("no e-mail address is a mention", () => {
-  fc.assert(
+test("no e-mail address is a mention", async () => {
+  await fc.assert(
     fc.property(fc.emailAddress(), (address) => {
       fc.pre(/[\w.+-]@/.test(address));
       expect(findMentions(`write to ${address} today`)).toEqual([]);

@@ -201,7 +201,7 @@ test("a third party's address never gets the key that the agent already has", as
   await run("hi");
   expect(read("seen.json").env).toMatchObject({
     ANTHROPIC_BASE_URL: gateway.baseUrl,
-    ANTHROPIC_API_KEY: "theirs",
+    XTA_CONNECTION_KEY: "theirs",
     ANTHROPIC_AUTH_TOKEN: "",
   });
 });

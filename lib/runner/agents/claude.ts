@@ -3,12 +3,16 @@ import { type Driver, defined, plainName } from "./driver.ts";
 const READING = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
 const WRITING = ["Bash", "Edit", "Write", "NotebookEdit"];
 
-export const claude: Driver = ({ mode, connection, servers, hidden }) => {
+export const claude: Driver = ({ mode, connection, model, servers, hidden }) => {
   const { baseUrl, apiKey } = connection;
   const env = defined({
     ANTHROPIC_BASE_URL: baseUrl,
-    ...(apiKey && { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: "" }),
+    ANTHROPIC_MODEL: model,
+    ...(apiKey && { ANTHROPIC_API_KEY: "", ANTHROPIC_AUTH_TOKEN: "" }),
   });
+  // The user's settings outrank the environment, and these outrank the user's. They travel on a command line,
+  // so they only name the key.
+  const settings = { env, ...(apiKey && { apiKeyHelper: "printenv XTA_CONNECTION_KEY" }) };
   const names = (kind: "readOnly" | "others") =>
     servers.flatMap((each) => each[kind].map((tool) => `mcp__${each.server.name}__${plainName(tool)}`));
   // No mode of Claude Code overrules an allow rule. A tool that is absent cannot be allowed, and an ask rule wins.
@@ -19,6 +23,7 @@ export const claude: Driver = ({ mode, connection, servers, hidden }) => {
     // A project's settings can name programs to run. The user's stay, for their guards and their provider.
     settingSources: ["user"],
     settings: {
+      ...settings,
       permissions: {
         allow: [...READING, ...names("readOnly")],
         ask: [...WRITING, ...names("others")],
@@ -26,6 +31,10 @@ export const claude: Driver = ({ mode, connection, servers, hidden }) => {
       },
     },
   };
-  const options = mode === "allow-all" ? {} : confined;
-  return { args: [], env, modeId: "default", meta: { claudeCode: { options } } };
+  return {
+    args: [],
+    env: defined({ ...env, XTA_CONNECTION_KEY: apiKey }),
+    modeId: "default",
+    meta: { claudeCode: { options: mode === "allow-all" ? { settings } : confined } },
+  };
 };

@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { type Driver, defined, type Setup } from "./driver.ts";
+import { type Driver, defined } from "./driver.ts";
 import { readText } from "./json-file.ts";
 
-export const codex: Driver = ({ place, cwd, mode, connection, model, env, servers, hidden }: Setup) => {
+export const codex: Driver = ({ place, cwd, mode, connection, model, env, servers, hidden }) => {
   const home = env.CODEX_HOME || join(place.userHome, ".codex");
   const own = Object.keys(parse(readText(join(home, "config.toml")) ?? "").mcp_servers ?? {});
-  const { baseUrl, apiKey } = connection;
+  const { apiKey } = connection;
+  // The built-in provider would prefer the user's login to the connection's key.
+  const baseUrl = connection.baseUrl ?? (apiKey && "https://api.openai.com/v1");
   const key = apiKey ?? env.CODEX_API_KEY ?? env.OPENAI_API_KEY;
   const confined = {
+    // A command that a rule of the user allows leaves the sandbox, unless the profile denies reading some path.
     permissions: {
       xta: { filesystem: { ":root": "read", ...Object.fromEntries(hidden.map((path) => [path, "deny"])) } },
     },
@@ -16,6 +19,7 @@ export const codex: Driver = ({ place, cwd, mode, connection, model, env, server
     approval_policy: "on-request",
     approvals_reviewer: "user",
     projects: { [cwd]: { trust_level: "untrusted" } },
+    // The user's own servers run outside the sandbox, and may be set to need no approval.
     mcp_servers: Object.fromEntries(own.map((name) => [name, { enabled: false }])),
     features: { apps: false, plugins: false },
   };
@@ -23,18 +27,19 @@ export const codex: Driver = ({ place, cwd, mode, connection, model, env, server
     model_provider: "xta",
     model_providers: { xta: { name: connection.slug, base_url: baseUrl, ...(key && { env_key: "CODEX_API_KEY" }) } },
   };
-  const modeId = { safe: "permission-profile:xta", ask: "read-only", "allow-all": "agent-full-access" }[mode];
+  const modeId = mode === "allow-all" ? "agent-full-access" : "read-only";
   return {
     args: [],
     env: defined({
       CODEX_CONFIG: JSON.stringify({ ...provider, ...(baseUrl && { model }), ...(mode !== "allow-all" && confined) }),
       CODEX_API_KEY: key,
       MODEL_PROVIDER: baseUrl && "xta",
-      DEFAULT_AUTH_REQUEST: key && JSON.stringify({ methodId: "api-key" }),
+      DEFAULT_AUTH_REQUEST: key && !baseUrl ? JSON.stringify({ methodId: "api-key" }) : undefined,
       INITIAL_AGENT_MODE: modeId,
       NO_BROWSER: "1",
     }),
     modeId,
+    // Codex ignores a server that has the name of one in its settings.
     mcpServers: servers.map(({ server }) =>
       own.includes(server.name) ? { ...server, name: `${server.name}-source` } : server,
     ),

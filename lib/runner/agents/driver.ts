@@ -19,6 +19,8 @@ export interface Setup {
   /** The environment before the driver's additions. */
   env: Place["env"];
   servers: ToolServer[];
+  /** A skill may refer to files beside it. */
+  skillFolders: string[];
   /** Paths that a `safe` session may not read. */
   hidden: string[];
   /** A private folder that lasts as long as the session. */

@@ -1,5 +1,5 @@
 import { existsSync, globSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { stringify } from "smol-toml";
 import { Refusal } from "../../protocol/refusal.ts";
 import { type Driver, defined } from "./driver.ts";
@@ -8,6 +8,14 @@ const READING = ["read_file", "list_directory", "glob", "grep_search", "google_w
 const SYSTEM_POLICIES =
   process.platform === "darwin" ? "/Library/Application Support/GeminiCli/policies" : "/etc/gemini-cli/policies";
 
+const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+
+/** Under ACP, a rule's `mcpName` never matches, so an MCP tool is named in full, cut as Gemini CLI cuts it. */
+function toolName(server: string, tool: string) {
+  const name = `mcp_${server}_${tool}`.replace(/[^\w.:-]/g, "_");
+  return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
+}
+
 /** A file of the project that Gemini CLI would obey in a trusted folder, and that can name programs to run. */
 function projectSettings(folder: string, userHome: string): string | undefined {
   if (folder === userHome) return undefined;
@@ -15,11 +23,12 @@ function projectSettings(folder: string, userHome: string): string | undefined {
   return found ?? (dirname(folder) === folder ? undefined : projectSettings(dirname(folder), userHome));
 }
 
-export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, scratch }) => {
+export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, skillFolders, scratch }) => {
   const env = defined({ GOOGLE_GEMINI_BASE_URL: connection.baseUrl, GEMINI_API_KEY: connection.apiKey });
   // Gemini CLI starts MCP servers only in a trusted folder.
   const trusted = { ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" };
-  if (mode === "allow-all") return { args: ["--acp"], env: trusted, modeId: "default" };
+  const args = ["--acp", ...skillFolders.flatMap((folder) => ["--include-directories", folder])];
+  if (mode === "allow-all") return { args, env: trusted, modeId: "default" };
   if (globSync("*.toml", { cwd: SYSTEM_POLICIES }).length > 0) {
     throw new Refusal(
       "forbidden",
@@ -32,10 +41,12 @@ export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, 
   const rule = [
     { toolName: "*", decision: mode === "safe" ? "deny" : "ask_user", priority: 900 },
     { toolName: READING, ...allow },
-    ...names.map((mcpName) => ({ toolName: "*", mcpName, toolAnnotations: { readOnlyHint: true }, ...allow })),
+    ...servers.flatMap(({ server, readOnly }) =>
+      readOnly.map((tool) => ({ toolName: toolName(server.name, tool), ...allow })),
+    ),
     ...hidden.map((path) => ({
       toolName: READING,
-      argsPattern: `${(path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path).replace(/[^\p{L}\p{N}/ ]/gu, ".")}["/]`,
+      argsPattern: `"(${literal(path)}|(./)?${literal(relative(cwd, path))})["/]`,
       decision: "deny",
       priority: 920,
     })),
@@ -44,7 +55,7 @@ export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, 
   writeFileSync(policy, stringify({ rule }));
   const settings = projectSettings(cwd, place.userHome);
   return {
-    args: ["--acp", "--admin-policy", policy, "--allowed-mcp-server-names", names.join(",")],
+    args: [...args, "--admin-policy", policy, "--allowed-mcp-server-names", names.join(",")],
     env: settings ? env : trusted,
     modeId: "default",
     notes: settings

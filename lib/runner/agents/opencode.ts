@@ -11,8 +11,10 @@ function permissions({ mode, cwd, servers, hidden }: Setup) {
   const readOnly = servers.flatMap(({ server, readOnly }) =>
     readOnly.map((tool) => `${server.name}_${plainName(tool)}`),
   );
+  // `read` is judged by the path from the repository's root, which is one of these.
+  const roots = cwd.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/") || "/");
   const denied = hidden
-    .flatMap((path) => [path, `*${relative(cwd, path).replace(/^(\.\.\/)+/, "")}`])
+    .flatMap((path) => [path, ...roots.map((root) => relative(root, path))])
     .flatMap((path) => [path, `${path}/*`])
     .map((pattern) => [pattern, "deny"]);
   const allButHidden = { "*": "allow", ...Object.fromEntries(denied) };

@@ -4,13 +4,8 @@ import { messageOf, Refusal } from "../../protocol/refusal.ts";
 const optionOf = ({ configOptions }: NewSessionResponse, category: string) =>
   configOptions?.find((option) => option.category === category);
 
-/** The model that the session ends up with, where the agent tells. One that it refuses leaves its default. */
-export async function selectModel(
-  agent: ClientContext,
-  session: NewSessionResponse,
-  model: string | undefined,
-  notes: string[],
-) {
+/** The model that the session ends up with, where the agent tells. */
+export async function selectModel(agent: ClientContext, session: NewSessionResponse, model: string | undefined) {
   const { sessionId } = session;
   const option = optionOf(session, "model");
   const current = option && String(option.currentValue);
@@ -21,10 +16,7 @@ export async function selectModel(
     return model;
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    notes.push(
-      `The agent does not know the model "${model}", so its default${current ? `, "${current}",` : ""} was used.`,
-    );
-    return current;
+    throw new Error(`The model was not accepted: ${error.message}`);
   }
 }
 

@@ -9,7 +9,7 @@ import type { Agent } from "./connection.ts";
 import type { Launch } from "./driver.ts";
 import { notApproved } from "./host-app.ts";
 import { selectMode, selectModel } from "./session-options.ts";
-import { describeCall, Transcript } from "./transcript.ts";
+import { Transcript } from "./transcript.ts";
 
 const AUTH_REQUIRED = -32000;
 const FAREWELL_MS = 2000;
@@ -45,7 +45,6 @@ export async function holdSession(
   context.signal.throwIfAborted();
   const mode = context.automation.permissionMode;
   const transcript = new Transcript();
-  const notes: string[] = [];
   const refused: string[] = [];
   const stopped = Promise.withResolvers<never>();
   let session: ActionResult["session"];
@@ -53,7 +52,7 @@ export async function holdSession(
   async function permit(request: acp.RequestPermissionRequest) {
     transcript.acted = true;
     if (mode === "allow-all") return true;
-    const call = describeCall(request.toolCall);
+    const call = transcript.describe(request.toolCall);
     if (mode === "safe") refused.push(call);
     else if (await context.ask(call)) return true;
     else stopped.reject(new Refusal("forbidden", notApproved(call)));
@@ -72,7 +71,9 @@ export async function holdSession(
   const { agent } = connection;
 
   async function talk() {
-    await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
+    // Without notices, an agent mixes its own warnings into the model's text.
+    const clientCapabilities = { session: { notices: {} } };
+    await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities });
     const created = await agent.request("session/new", {
       cwd: context.cwd,
       mcpServers: plan.mcpServers,
@@ -80,7 +81,7 @@ export async function holdSession(
     });
     const { sessionId } = created;
     session = { id: sessionId, agent: plan.agent.name, labels: plan.labels };
-    session.model = await selectModel(agent, created, plan.model, notes);
+    session.model = await selectModel(agent, created, plan.model);
     if (plan.modeId) await selectMode(agent, created, plan.modeId);
     return agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: plan.text }] });
   }
@@ -120,6 +121,6 @@ export async function holdSession(
     await Promise.race([closed, running.exited, delay(FAREWELL_MS, undefined, { ref: false })]);
     connection.close();
   });
-  notes.push(...refused.slice(0, 5).map((call) => `Refused in "safe": ${call.slice(0, 200)}`));
-  return { ...end, output: end.error === output ? "" : output, notes, session, acted: transcript.acted };
+  const notes = refused.slice(0, 5).map((call) => `Refused in "safe": ${call.slice(0, 200)}`);
+  return { ...end, output: end.error?.includes(output) ? "" : output, notes, session, acted: transcript.acted };
 }

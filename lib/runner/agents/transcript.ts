@@ -12,6 +12,9 @@ const STOPPED: Record<Exclude<StopReason, "end_turn">, string> = {
 const ERROR_AS_ANSWER =
   /^\[?(?:(?:Failed to authenticate\. )?API Error:|unexpected status [45]\d\d\b|Error: (?:HTTP )?[45]\d\d\b|stream disconnected before completion)[^\n]*$/;
 
+// Gemini CLI announces a change of mode as if the model had said it.
+const MODE_CHANGE = /^\[MODE_UPDATE\] \w+$/;
+
 /** What a session has said and done so far. */
 export class Transcript {
   /** Whether a tool has been called, after which a second attempt could repeat its effect. */
@@ -20,6 +23,7 @@ export class Transcript {
   private messageId?: string | null;
   private superseded = false;
   private broken = false;
+  private calls = new Map<string, ToolCallUpdate>();
 
   /** The last message; earlier ones only narrate the work. */
   get finalText() {
@@ -30,9 +34,13 @@ export class Transcript {
     if (update.sessionUpdate === "tool_call") {
       this.acted = true;
       this.superseded = true;
+      this.calls.set(update.toolCallId, update);
+    } else if (update.sessionUpdate === "tool_call_update") {
+      if (update.status === "completed" || update.status === "failed") this.calls.delete(update.toolCallId);
+      else this.calls.set(update.toolCallId, { ...this.calls.get(update.toolCallId), ...update });
     } else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
       const fresh = this.superseded || update.messageId !== this.messageId;
-      if (fresh && !update.content.text.trim()) return;
+      if ((fresh && !update.content.text.trim()) || MODE_CHANGE.test(update.content.text)) return;
       if (fresh) this.text = collectOutput();
       this.text.add(update.content.text);
       this.messageId = update.messageId;
@@ -49,10 +57,16 @@ export class Transcript {
     if (stopReason !== "end_turn") return STOPPED[stopReason];
     return this.acted || this.finalText ? undefined : "The agent ended the session without an answer.";
   }
-}
 
-/** A tool call in the words that the user approves: an agent's title alone may hide the command. */
-export function describeCall({ title, name, rawInput }: ToolCallUpdate) {
-  const input = JSON.stringify(rawInput ?? {});
-  return clip([title ?? name ?? "A tool call", ...(input === "{}" ? [] : [input])].join(" "), 4000);
+  /** A tool call in the words that the user approves: an agent's title alone may hide the command. */
+  describe(call: ToolCallUpdate) {
+    const announced = this.calls.get(call.toolCallId);
+    const title = call.title ?? announced?.title ?? call.name ?? "A tool call";
+    const content = (call.content ?? announced?.content)?.flatMap((part) => {
+      if (part.type === "diff") return `${part.path}: ${part.newText}`;
+      return part.type === "content" && part.content.type === "text" ? part.content.text : [];
+    });
+    const input = [call.rawInput, announced?.rawInput, content].find((each) => Object.keys(each ?? {}).length > 0);
+    return clip(input ? `${title} ${JSON.stringify(input)}` : title, 4000);
+  }
 }
