@@ -13,6 +13,7 @@ export default defineConfig({
       suite("e2e", 90_000, built),
       suite("sandbox", 60_000),
       suite("cloud", 600_000, serial),
+      suite("sam", 600_000, serial),
       suite("agents", 240_000, serial),
       suite("browser", 120_000, serial),
       suite("faults", 1_800_000, serial),

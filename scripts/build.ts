@@ -1,32 +1,29 @@
-import { chmod, rm } from "node:fs/promises";
+import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { build, type Plugin } from "esbuild";
+import * as z from "zod";
+import { openApiDocument } from "../lib/api/openapi.ts";
+import { fileSchema } from "../lib/config/schema.ts";
+import manifest from "../package.json" with { type: "json" };
+import { buildConsole } from "./build-console.ts";
+import { buildFunctions } from "./build-functions.ts";
+import { nodeBundle } from "./node-bundle.ts";
 
-/** Options for code that runs on Node. CommonJS dependencies need a `require` in an ES module bundle. */
-export const nodeBundle = {
-  bundle: true,
-  platform: "node",
-  target: "node22",
-  format: "esm",
-  splitting: true,
-  mainFields: ["module", "main"],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  logLevel: "warning",
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
-} satisfies BuildOptions;
+/** What the command's small entry file imports lazily stays outside it, in the ES module build. */
+const lazyParts: Plugin = {
+  name: "lazy-parts",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/(main|matched)\.ts$/ }, ({ path }) => ({
+      path: path.replace(".ts", ".js"),
+      external: true,
+    })),
+};
 
 export async function buildAll(outdir: string) {
   await rm(outdir, { recursive: true, force: true });
+  const entryPoints = { main: "lib/cli/main.ts", matched: "lib/runner/hook/matched.ts", index: "lib/client/index.ts" };
   await Promise.all([
-    build({
-      ...nodeBundle,
-      entryPoints: { cli: "lib/cli/main.ts" },
-      outdir,
-      external: ["dynalite", "bufferutil", "utf-8-validate"],
-    }),
+    build({ ...nodeBundle, entryPoints, outdir }),
     // CommonJS starts several milliseconds sooner, and this file is all that most hook calls load.
     build({
       ...nodeBundle,
@@ -35,15 +32,21 @@ export async function buildAll(outdir: string) {
       format: "cjs",
       splitting: false,
       banner: { js: "#!/usr/bin/env node" },
-      plugins: [
-        {
-          name: "cli",
-          setup: (on) => on.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: "./cli.js", external: true })),
-        },
-      ],
+      plugins: [lazyParts],
     }),
+    // The API's bundle serves the console's build, so that comes first.
+    buildConsole(outdir).then(() => buildFunctions(outdir)),
   ]);
-  await chmod(join(outdir, "xta.cjs"), 0o755);
+  const editorSchema = {
+    ...z.toJSONSchema(fileSchema, { io: "input", target: "draft-7" }),
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
+  await Promise.all([
+    chmod(join(outdir, "xta.cjs"), 0o755),
+    writeFile(join(outdir, "automations.schema.json"), JSON.stringify(editorSchema, null, 2)),
+    writeFile(join(outdir, "openapi.json"), JSON.stringify(openApiDocument(manifest.version))),
+  ]);
 }
 
 if (import.meta.main) await buildAll(process.argv[2] ?? "dist");

@@ -12,7 +12,12 @@ export const eventInputSchema = z.object({
   runner: name.nullish().describe("The machine that it came from."),
   depth: z.int().min(0).nullish().describe("How many runs led to it."),
   proof: name.optional().describe("Set by the sending machine, so that it can later recognise its own `data.cwd`."),
+  payload: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("An agent's own hook payload, less what `data` holds."),
   guarded: z.boolean().optional().describe("The sending machine has already run the blocking automations."),
+  truncated: z.boolean().optional().describe("The sender has already cut long strings."),
 });
 export type EventInput = z.infer<typeof eventInputSchema>;
 
@@ -25,6 +30,7 @@ export const eventSchema = z.object({
   runner: z.string().optional(),
   depth: z.int().optional(),
   proof: z.string().optional(),
+  payload: z.record(z.string(), z.unknown()).optional(),
   guarded: z.boolean().optional(),
   truncated: z.boolean().optional().describe("Long strings were cut to fit the event in 64 KiB."),
 });

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { Refusal } from "../protocol/refusal.ts";
+import { checkWorkspaceId } from "../protocol/workspace-id.ts";
 
 /** Where one workspace lives on this machine, and the environment that the process was given. */
 export interface Place {
@@ -19,15 +19,8 @@ export interface Place {
   stateDir: string;
 }
 
-export const WORKSPACE_ID = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u;
-
 export function locate(env: Place["env"], workspace = env.XIANTONG_WORKSPACE_ID || "default"): Place {
-  if (!WORKSPACE_ID.test(workspace)) {
-    throw new Refusal(
-      "usage",
-      `${JSON.stringify(workspace)} is not a workspace id: use up to 64 letters, digits, "_", "." and "-".`,
-    );
-  }
+  checkWorkspaceId(workspace);
   const userHome = env.HOME || homedir();
   const home = resolve(env.XIANTONG_HOME || join(userHome, ".xiantong"));
   const privateDir = join(home, "xta");
@@ -50,3 +43,6 @@ export const userPath = (place: Place, path: string, base = place.workspaceDir) 
     base,
     path.replace(/^~(?=\/|$)/, () => place.userHome),
   );
+
+/** Where `xta up` keeps its table. */
+export const storeFolder = (place: Place) => join(place.privateDir, "store");

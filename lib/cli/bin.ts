@@ -1,0 +1,19 @@
+import { hook } from "../runner/hook/hook.ts";
+import { locate } from "../runner/place.ts";
+
+// An agent calls `xta hook` on every tool call, so that form is answered here, before the rest of the CLI is loaded.
+const [command, flag, workspace, ...more] = process.argv.slice(2);
+
+if (command === "hook" && (flag === undefined || (flag === "--workspace" && workspace && !more.length))) {
+  const deny = (reason: string | undefined) => {
+    if (reason === undefined) return;
+    process.stderr.write(`${reason}\n`);
+    process.exitCode = 2;
+  };
+  void Promise.resolve()
+    .then(() => hook(locate(process.env, workspace)))
+    .then(deny, (error) => deny(`xta could not check its guards: ${error.message}`));
+} else {
+  process.getBuiltinModule("node:module").enableCompileCache?.();
+  void import("./main.ts");
+}

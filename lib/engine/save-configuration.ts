@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { SCHEDULE_KEYS } from "../config/check-entry.ts";
+import type { Shared, Versioned } from "../config/merge.ts";
+import type { CatalogueNames } from "../protocol/catalogue.ts";
+import type { Handover } from "../protocol/configuration.ts";
+import { digest, fingerprint } from "../protocol/digest.ts";
+import { HOUR, LIMITS } from "../protocol/limits.ts";
+import { messageOf, Refusal } from "../protocol/refusal.ts";
+import {
+  type Configuration,
+  compileConfiguration,
+  loadConfiguration,
+  type Saved,
+  swapConfiguration,
+} from "./configuration.ts";
+import { scheduleName } from "./cursor.ts";
+import { ring, type Workspace } from "./engine.ts";
+import { reconcileSchedules } from "./reconcile-schedules.ts";
+
+/** The file's limit, with room for what the service adds and for unsettled conflicts. */
+const MOST_LENGTH = 2.5 * LIMITS.fileBytes;
+
+export interface Revision {
+  shared: Shared;
+  zone?: string;
+  catalogue?: CatalogueNames;
+  handover?: Handover;
+  movedTo?: string;
+  paused?: { id: string; reason: string };
+}
+
+/** The one way in which a configuration changes. `revise` gives undefined for no change, and is asked again after a lost race. */
+export async function saveConfiguration(
+  workspace: Workspace,
+  revise: (current: Configuration) => Revision | undefined,
+) {
+  for (let attempt = 0; attempt < 10; attempt++) {
+    const previous = await loadConfiguration(workspace);
+    const revision = revise(previous);
+    if (!revision) return { previous, current: previous };
+    const next = build(workspace, previous, revision);
+    const text = JSON.stringify(next.contents);
+    if (next.automations.length > LIMITS.automations) {
+      throw new Refusal(
+        "too_large",
+        `The workspace would have ${next.automations.length} automations; the limit is ${LIMITS.automations}.`,
+      );
+    }
+    if (text.length > MOST_LENGTH)
+      throw new Refusal("too_large", "The workspace's automations would be larger than the limit of 1 MiB.");
+    const current = await swapConfiguration(workspace, previous.head, next, text);
+    if (!current) continue;
+    await ring(workspace, { revision: current.head.revision });
+    if (current.head.untidy) {
+      await reconcileSchedules(workspace, current, previous.head.untidy ? undefined : previous).catch((error) =>
+        workspace.log.warn(`the sweeper will finish updating the schedules: ${messageOf(error)}`),
+      );
+    }
+    return { previous, current };
+  }
+  throw new Refusal("unavailable", "Too many edits are arriving at once. Try again.");
+}
+
+function build(workspace: Workspace, previous: Configuration, revision: Revision): Configuration {
+  const now = workspace.now();
+  const handed = new Map(revision.handover?.map((schedule) => [schedule.id, schedule]));
+  const ruleOf = ({ entry }: Versioned) => JSON.stringify(SCHEDULE_KEYS.map((key) => entry[key]));
+  const items = revision.shared.items.map((item): Saved => {
+    const old = previous.saved.get(item.id);
+    if (old?.version === item.version) return { ...old };
+    const anchor = old && ruleOf(old) === ruleOf(item) ? old.anchor : (handed.get(item.id)?.anchor ?? now);
+    const reason = revision.paused?.id === item.id ? revision.paused.reason : old?.pausedReason;
+    const pausedReason = item.entry.enabled === false ? reason : undefined;
+    return { ...item, createdAt: old?.createdAt ?? now, updatedAt: now, anchor, timing: old?.timing, pausedReason };
+  });
+  const head = {
+    ...previous.head,
+    instance: previous.head.instance || randomUUID(),
+    revision: previous.head.revision + 1,
+    savedAt: now,
+    zone: previous.head.zone ?? revision.zone,
+    movedTo: revision.movedTo,
+    auditAt: previous.head.auditAt || now + HOUR,
+  };
+  const catalogue = revision.catalogue ?? previous.contents.catalogue;
+  const next = compileConfiguration(head, { ...revision.shared, items, catalogue }, previous);
+
+  // A timing keeps its schedule for as long as it is unchanged; any other gets a new one, under a new name.
+  const returning = previous.head.movedTo !== undefined && revision.movedTo === undefined;
+  for (const item of items) {
+    const automation = next.byId.get(item.id);
+    const schedule = automation?.enabled ? automation.rule?.schedule : undefined;
+    if (schedule && item.timing && !returning && schedule === previous.byId.get(item.id)?.rule?.schedule) continue;
+    const key = schedule && digest(fingerprint(schedule.timing));
+    if (key === item.timing?.key && !returning) continue;
+    const since = Math.min(now, handed.get(item.id)?.through ?? now);
+    item.timing = key ? { key, since, name: scheduleName(workspace.id, item.id, key, head.revision) } : undefined;
+    head.untidy = true;
+  }
+  if (previous.contents.items.some(({ id, timing }) => timing && !next.saved.has(id))) head.untidy = true;
+  return next;
+}

@@ -1,0 +1,52 @@
+import { isObject } from "../protocol/digest.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { clip } from "./output.ts";
+
+const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
+}
+
+function cut(value: unknown, stringBytes: number, items: number, levels: number): unknown {
+  if (typeof value === "string") return value.length * 3 > stringBytes ? clip(value, stringBytes) : value;
+  if (typeof value !== "object" || value === null) return value;
+  if (levels === 0) return "…";
+  const inner = (item: unknown) => cut(item, stringBytes, items, levels - 1);
+  if (Array.isArray(value)) return value.slice(0, items).map(inner);
+  const members = Object.entries(value).filter(([key]) => key.length <= stringBytes);
+  return Object.fromEntries(members.slice(0, Math.max(items, 16)).map(([key, item]) => [key, inner(item)]));
+}
+
+/**
+ * An event that fits in `maxBytes`, marked if anything was cut. Long strings go first, and only then
+ * long lists and deep nesting. The keys of `data` itself go last, since matchers and variables need them.
+ */
+export function fitEvent<T extends { data: object; payload?: object; truncated?: boolean }>(
+  event: T,
+  maxBytes: number = LIMITS.eventBytes,
+): T {
+  if (!nestsDeeperThan(event, LIMITS.jsonDepth) && bytesOf(event) <= maxBytes) return event;
+  let [stringBytes, items, levels] = [Math.floor(maxBytes * 0.9), Number.POSITIVE_INFINITY, LIMITS.jsonDepth - 2];
+  const fitted = (part: unknown) => {
+    const members = Object.entries(isObject(part) ? part : {}).filter(([key]) => key.length <= 256);
+    const kept = levels > 0 ? members : members.slice(0, items);
+    return Object.fromEntries(kept.map(([key, value]) => [key, cut(value, stringBytes, items, levels)]));
+  };
+  for (;;) {
+    const smaller = {
+      ...event,
+      data: fitted(event.data),
+      payload: event.payload && fitted(event.payload),
+      truncated: true,
+    };
+    const excess = bytesOf(smaller) / maxBytes;
+    if (excess <= 1 || items === 0) return smaller;
+    if (stringBytes > 256) stringBytes = Math.max(256, Math.floor(stringBytes / Math.max(excess, 1.5)));
+    else if (levels === 0) items = Math.floor(items / 2);
+    else if (items > 4) items = Math.min(1024, items / 4);
+    else if (levels > 1) levels = Math.floor(levels / 2);
+    else [levels, items] = [0, 1024];
+  }
+}

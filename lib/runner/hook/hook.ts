@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { kindOf } from "../../protocol/event-types.ts";
+import { messageOf } from "../../protocol/refusal.ts";
+import { subjectsOf } from "../../rules/subjects.ts";
+import type { Place } from "../place.ts";
+import { readRecord, stampOf } from "../private-files.ts";
+import { type HookIndex, hookIndexFile } from "./hook-index.ts";
+import { eventOf, type Payload } from "./payload.ts";
+
+function parse(text: string): (Payload & { hook_event_name: string }) | undefined {
+  try {
+    const payload = JSON.parse(text.replace(/^\uFEFF/, ""));
+    return typeof payload.hook_event_name === "string" ? payload : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function readIndex(place: Place) {
+  try {
+    return readRecord<HookIndex>(hookIndexFile(place));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * `xta hook`. It runs on every tool call, so this file decides that nothing matches with almost nothing loaded.
+ * Gives the reason for a denial, or undefined to let the agent go on.
+ */
+export async function hook(place: Place): Promise<string | undefined> {
+  const stamp = stampOf(place.file);
+  let index = readIndex(place);
+  const text = readFileSync(0, "utf8");
+  const payload = parse(text);
+  const event = payload && eventOf(payload.hook_event_name, payload);
+  if ((payload && !event) || (!index && stamp === "missing")) return undefined;
+
+  const mayBeGuarded = () => !index || (event ? index.guarded.includes(event.type) : index.guarded.length > 0);
+  try {
+    if (index?.stamp !== stamp)
+      index = await (await import("./matched.ts")).refreshIndex(place).then(
+        () => readIndex(place),
+        () => undefined,
+      );
+    const needsSubject = event && ["toolName", "prompt"].includes(kindOf(event.type).subject ?? "");
+    if (!event || (needsSubject && typeof event.data[kindOf(event.type).subject as string] !== "string")) {
+      return mayBeGuarded() ? "xta could not read the hook's payload, and a guard may apply to it." : undefined;
+    }
+    const subjects = subjectsOf(event.type, event.data) ?? [""];
+    const mayMatch = index?.needles[event.type]?.some((needle) => subjects.some((subject) => subject.includes(needle)));
+    if (index && !mayMatch) return undefined;
+    return await (await import("./matched.ts")).handleEvent(place, event, text);
+  } catch (error) {
+    if (mayBeGuarded()) return `xta could not check its guards: ${messageOf(error)}`;
+    process.stderr.write(`xta could not pass this event on: ${messageOf(error)}\n`);
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import type { FileEntry } from "../../config/file.ts";
+import { SETTINGS_ID } from "../../protocol/configuration.ts";
+import type { AutomationEvent } from "../../protocol/event.ts";
+import { messageOf } from "../../protocol/refusal.ts";
+import { fires, matcherResult, occasionOf } from "../../rules/evaluate.ts";
+import { fitEvent } from "../../rules/event-size.ts";
+import { fromThisMachine } from "../identity.ts";
+import { leaveInOutbox } from "../outbox.ts";
+import type { Place } from "../place.ts";
+import { readView } from "../workspace/view.ts";
+import type { eventOf } from "./payload.ts";
+
+export async function refreshIndex(place: Place) {
+  const [{ withLock }, { reload }] = await Promise.all([
+    import("../workspace/lock.ts"),
+    import("../workspace/commit.ts"),
+  ]);
+  await withLock(place, "file", () => reload(place));
+}
+
+/** Runs an agent event's guards, and leaves the event for the runner if any other automation matches it. */
+export async function handleEvent(place: Place, facts: NonNullable<ReturnType<typeof eventOf>>, stdin: string) {
+  const whole: AutomationEvent = fromThisMachine(place, {
+    ...facts,
+    id: randomUUID(),
+    time: new Date().toISOString(),
+    guarded: true,
+  });
+  const event = fitEvent(whole);
+  const [uncut, occasion] = [occasionOf(whole), occasionOf(event)];
+  const view = readView(
+    place,
+    undefined,
+    ({ id, event: name }: FileEntry) => id === SETTINGS_ID || name === facts.type,
+  );
+  const { automations } = view.compiled;
+  const isWanted = automations.some(
+    (automation) =>
+      automation.rule &&
+      !automation.rule.entry.blocking &&
+      (fires(automation, occasion) || matcherResult(automation.rule, occasion) === "timeout"),
+  );
+  const hasGuards =
+    automations.some(({ entry }) => entry.blocking) ||
+    view.records.trust.guards.some((guard) => guard.event === facts.type);
+  const { denial, guardRuns } = hasGuards
+    ? await (await import("./guards.ts")).runGuards(place, view, event, uncut, stdin)
+    : { denial: undefined, guardRuns: [] };
+  try {
+    if (isWanted || guardRuns.length) leaveInOutbox(place, { event: isWanted ? event : undefined, guardRuns });
+  } catch (error) {
+    // The guards have given their answer, and that stands.
+    process.stderr.write(`xta could not store this event: ${messageOf(error)}\n`);
+  }
+  return denial;
+}
