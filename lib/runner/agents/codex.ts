@@ -1,15 +1,20 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { type Driver, defined } from "./driver.ts";
 import { readText } from "./json-file.ts";
 
+const OPENAI = "https://api.openai.com/v1";
+
 export const codex: Driver = ({ place, cwd, mode, connection, model, env, servers, hidden }) => {
   const home = env.CODEX_HOME || join(place.userHome, ".codex");
-  const own = Object.keys(parse(readText(join(home, "config.toml")) ?? "").mcp_servers ?? {});
-  const { apiKey } = connection;
-  // The built-in provider would prefer the user's login to the connection's key.
-  const baseUrl = connection.baseUrl ?? (apiKey && "https://api.openai.com/v1");
-  const key = apiKey ?? env.CODEX_API_KEY ?? env.OPENAI_API_KEY;
+  const settings = parse(readText(join(home, "config.toml")) ?? "");
+  const own = Object.keys(settings.mcp_servers ?? {});
+  const key = connection.apiKey || env.CODEX_API_KEY || env.OPENAI_API_KEY || undefined;
+  const isSetUp = settings.model_provider || settings.openai_base_url || existsSync(join(home, "auth.json"));
+  // The built-in provider takes a key only by a login, which would save it in the user's home.
+  const keyUrl = connection.apiKey ? OPENAI : key && !isSetUp ? env.OPENAI_BASE_URL || OPENAI : undefined;
+  const baseUrl = connection.baseUrl ?? keyUrl;
   const confined = {
     // A command that a rule of the user allows leaves the sandbox, unless the profile denies reading some path.
     permissions: {
@@ -21,7 +26,11 @@ export const codex: Driver = ({ place, cwd, mode, connection, model, env, server
     projects: { [cwd]: { trust_level: "untrusted" } },
     // The user's own servers run outside the sandbox, and may be set to need no approval.
     mcp_servers: Object.fromEntries(own.map((name) => [name, { enabled: false }])),
-    features: { apps: false, plugins: false },
+  };
+  // Offline, Codex would otherwise retry in silence until the timeout.
+  const features = {
+    unbounded_connection_retries: false,
+    ...(mode !== "allow-all" && { apps: false, plugins: false }),
   };
   const provider = baseUrl && {
     model_provider: "xta",
@@ -31,10 +40,14 @@ export const codex: Driver = ({ place, cwd, mode, connection, model, env, server
   return {
     args: [],
     env: defined({
-      CODEX_CONFIG: JSON.stringify({ ...provider, ...(baseUrl && { model }), ...(mode !== "allow-all" && confined) }),
+      CODEX_CONFIG: JSON.stringify({
+        features,
+        ...provider,
+        ...(baseUrl && { model }),
+        ...(mode !== "allow-all" && confined),
+      }),
       CODEX_API_KEY: key,
       MODEL_PROVIDER: baseUrl && "xta",
-      DEFAULT_AUTH_REQUEST: key && !baseUrl ? JSON.stringify({ methodId: "api-key" }) : undefined,
       INITIAL_AGENT_MODE: modeId,
       NO_BROWSER: "1",
     }),

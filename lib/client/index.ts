@@ -1,0 +1,6 @@
+export type { EventType } from "../protocol/event-types.ts";
+export { Refusal } from "../protocol/refusal.ts";
+export { createHostClient, type HostClient, type HostOptions } from "./host.ts";
+export type { Prompt, PromptHandler } from "./host-prompts.ts";
+export type { PromptOutcome, PromptSource } from "./host-protocol.ts";
+export type { SessionSnapshot } from "./host-sessions.ts";
