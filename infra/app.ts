@@ -1,0 +1,4 @@
+import { App } from "aws-cdk-lib";
+import { createStack } from "./stack.ts";
+
+createStack(new App());

@@ -1,0 +1,1 @@
+export { Automations, type AutomationsProps } from "./automations.ts";
