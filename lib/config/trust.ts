@@ -52,7 +52,7 @@ export const foreignAuthor = (trust: Trust, item: Item) => trust.foreign[trustKe
 export const untrustedReason = (by: Author, id: string) =>
   `It ${by === "agent" ? "was set up by an agent with more than safe rights" : "was written on another machine"}, and needs approval here: run \`xta trust ${id}\`.`;
 
-function exceedsSafe({ entry }: Content) {
+export function exceedsSafe({ entry }: Content) {
   const isMore = (action: unknown) => isObject(action) && (action.type === "webhook" || action.sandbox !== undefined);
   return (entry.permissionMode ?? "safe") !== "safe" || !Array.isArray(entry.actions) || entry.actions.some(isMore);
 }

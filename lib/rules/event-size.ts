@@ -1,4 +1,3 @@
-import { isObject } from "../protocol/digest.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { clip } from "./output.ts";
 
@@ -29,16 +28,24 @@ export function fitEvent<T extends { data: object; payload?: object; truncated?:
 ): T {
   if (!nestsDeeperThan(event, LIMITS.jsonDepth) && bytesOf(event) <= maxBytes) return event;
   let [stringBytes, items, levels] = [Math.floor(maxBytes * 0.9), Number.POSITIVE_INFINITY, LIMITS.jsonDepth - 2];
-  const fitted = (part: unknown) => {
-    const members = Object.entries(isObject(part) ? part : {}).filter(([key]) => key.length <= 256);
-    const kept = levels > 0 ? members : members.slice(0, items);
-    return Object.fromEntries(kept.map(([key, value]) => [key, cut(value, stringBytes, items, levels)]));
-  };
+  // No more keys than this could fit, whatever their values.
+  const membersOf = (part: object) =>
+    Object.entries(part)
+      .filter(([key]) => key.length <= 256)
+      .slice(0, maxBytes / 6);
+  const [data, payload] = [membersOf(event.data), event.payload && membersOf(event.payload)];
+  const fitted = (members: [string, unknown][]) =>
+    Object.fromEntries(
+      (levels > 0 ? members : members.slice(0, items)).map(([key, value]) => [
+        key,
+        cut(value, stringBytes, items, levels),
+      ]),
+    );
   for (;;) {
     const smaller = {
       ...event,
-      data: fitted(event.data),
-      payload: event.payload && fitted(event.payload),
+      data: fitted(data),
+      payload: payload && fitted(payload),
       truncated: true,
     };
     const excess = bytesOf(smaller) / maxBytes;
