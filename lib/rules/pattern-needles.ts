@@ -2,7 +2,14 @@ import type { AST } from "@eslint-community/regexpp";
 
 const shortest = (needles: string[]) => Math.min(...needles.map(({ length }) => length));
 
-/** Lists of literals. Every match of the node contains at least one literal of each list. */
+function ofAlternatives(alternatives: AST.Alternative[]): string[][] {
+  const options = alternatives.map(requiredLiterals);
+  if (options.length === 1) return options.flat();
+  const best = options.map(mostTelling);
+  return best.every((list) => list !== undefined) ? [[...new Set(best.flat())]] : [];
+}
+
+/** Lists of literals. A text in which the node matches contains at least one literal of each list. */
 export function requiredLiterals(node: AST.Node): string[][] {
   switch (node.type) {
     case "Character":
@@ -23,15 +30,12 @@ export function requiredLiterals(node: AST.Node): string[][] {
       }
       return lists;
     }
+    case "Assertion":
+      return "alternatives" in node && !node.negate ? ofAlternatives(node.alternatives) : [];
     case "Pattern":
     case "Group":
-    case "CapturingGroup": {
-      if (node.type === "Group" && node.modifiers) return [];
-      const options = node.alternatives.map(requiredLiterals);
-      if (options.length === 1) return options.flat();
-      const best = options.map(mostTelling);
-      return best.every((list) => list !== undefined) ? [[...new Set(best.flat())]] : [];
-    }
+    case "CapturingGroup":
+      return node.type === "Group" && node.modifiers ? [] : ofAlternatives(node.alternatives);
     default:
       return [];
   }

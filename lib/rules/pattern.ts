@@ -1,10 +1,11 @@
 import { createContext, Script } from "node:vm";
-import { RegExpParser } from "@eslint-community/regexpp";
+import { type AST, RegExpParser } from "@eslint-community/regexpp";
 import { messageOf } from "../protocol/refusal.ts";
 import { automatonOf } from "./pattern-automaton.ts";
 import { explosiveRepeat, worstCase } from "./pattern-backtracking.ts";
 import { mostTelling, requiredLiterals } from "./pattern-needles.ts";
 import { scan } from "./pattern-scan.ts";
+import { isTangled } from "./pattern-tangle.ts";
 
 type Test = (text: string) => boolean | "timeout";
 
@@ -17,6 +18,7 @@ const BUDGET_MS = 40;
 const LITERAL = /^(\^?)([^\\^$.*+?()[\]{}|]*)(\$?)$/;
 /** A group that is repeated, and is not plain text. Without one, nothing backtracks exponentially. */
 const REPEATED_GROUP = /[|*+?}].*\)[*+{]/s;
+const MANY_CHOICES = /^(?:[^|*?{]*[|*?{]){12}/;
 
 const parser = new RegExpParser();
 const parse = (source: string) => parser.parsePattern(source);
@@ -31,6 +33,12 @@ function fixFor(source: string) {
 export function checkPattern(source: string): { message: string; fix?: string } | undefined {
   try {
     new RegExp(source);
+    if (MANY_CHOICES.test(source) && isTangled(parse(source)) && !automatonOf(parse(source), "pass")?.exact) {
+      return {
+        message: "The regular expression can backtrack catastrophically: too many optional parts follow one another.",
+        fix: "Merge them, as in a{0,3} for a?a?a?.",
+      };
+    }
     const repeat = REPEATED_GROUP.test(source) ? explosiveRepeat(parse(source)) : undefined;
     return (
       repeat && {
@@ -43,7 +51,7 @@ export function checkPattern(source: string): { message: string; fix?: string } 
   }
 }
 
-/** Literals of which every match contains at least one; undefined if none is known. The source must be valid. */
+/** Literals of which every matching text contains at least one; undefined if none is known. The source must be valid. */
 export function patternNeedles(source: string): string[] | undefined {
   const literal = LITERAL.exec(source)?.[2];
   return literal ? [literal] : mostTelling(requiredLiterals(parse(source)));
@@ -53,6 +61,7 @@ let watchdog: { script: Script; context: { job?: () => boolean } } | undefined;
 
 /** The job's answer; undefined if it ran out of time or of stack. */
 function watched(timeout: number, job: () => boolean): boolean | undefined {
+  if (timeout <= 0) return undefined;
   watchdog ??= { script: new Script("job()"), context: createContext({}) };
   watchdog.context.job = job;
   try {
@@ -64,38 +73,39 @@ function watched(timeout: number, job: () => boolean): boolean | undefined {
   }
 }
 
-/** The native engine where it is provably quick or soon answers, else a scan in linear time. */
+/** For texts on which the native engine could be slow. It gets a share of the time, and a scan in linear time the rest. */
+function carefulTest(regex: RegExp, tree: AST.Pattern, native: "linear" | "backtracks" | "unusable"): Test {
+  const required = requiredLiterals(tree);
+  const automaton = automatonOf(tree, "pass");
+  const share = !automaton || native === "linear" ? 1 : automaton.exact ? 0.2 : 0.7;
+  const nativeMs = native === "unusable" ? 0 : Math.round(BUDGET_MS * share);
+  return (text) => {
+    if (!required.every((needles) => needles.some((needle) => text.includes(needle)))) return false;
+    const short = automaton && text.length * (automaton.links + automaton.first.length) <= UNWATCHED_SCAN_STEPS;
+    let found = short ? scan(automaton, text) : undefined;
+    // Where the automaton only approximates the pattern, only its "no" can be trusted.
+    const settled = () => found === false || (found && automaton?.exact);
+    const answer = settled() ? found : watched(nativeMs, () => regex.test(text));
+    if (answer !== undefined) return answer;
+    if (automaton) found ??= watched(BUDGET_MS - nativeMs, () => scan(automaton, text));
+    return settled() ? found === true : "timeout";
+  };
+}
+
+/** The native engine by itself, on texts so short that it is provably quick. */
 function boundedTest(source: string): Test {
   const regex = new RegExp(source);
   const tree = parse(source);
+  if (isTangled(tree)) return carefulTest(regex, tree, "unusable");
   const anchored = tree.alternatives.every(({ elements }) => elements[0]?.raw === "^");
   const steps = (length: number) => worstCase(tree, length).steps * (anchored ? 1 : length + 1) + length;
   let quickLength = -1;
   for (let length = 16; steps(length) <= UNWATCHED_STEPS; length *= 4) quickLength = length;
-  let slow: Test | undefined;
-
-  function slowTest(): Test {
-    const required = requiredLiterals(tree);
-    const automaton = automatonOf(tree, "pass");
-    const linear = steps(2 ** 21) <= 3 * steps(2 ** 20);
-    const nativeMs = !automaton || linear ? BUDGET_MS : automaton.exact ? 8 : 28;
-    return (text) => {
-      if (!required.every((needles) => needles.some((needle) => text.includes(needle)))) return false;
-      if (automaton && text.length * (automaton.links + automaton.first.length) <= UNWATCHED_SCAN_STEPS) {
-        const found = scan(automaton, text);
-        if (automaton.exact || !found) return found;
-      }
-      const answer = watched(nativeMs, () => regex.test(text));
-      if (answer !== undefined || !automaton || nativeMs === BUDGET_MS) return answer ?? "timeout";
-      const found = watched(BUDGET_MS - nativeMs, () => scan(automaton, text));
-      return found === false || (found && automaton.exact) ? found : "timeout";
-    };
-  }
-
+  let careful: Test | undefined;
   return (text) => {
     if (text.length <= quickLength) return regex.test(text);
-    slow ??= slowTest();
-    return slow(text);
+    careful ??= carefulTest(regex, tree, steps(2 ** 20) <= 2 ** 26 ? "linear" : "backtracks");
+    return careful(text);
   };
 }
 

@@ -74,7 +74,13 @@ async function execute(action: CommandAction, plan: Plan, context: ActionContext
   const timeoutMs = action.timeout ?? DEFAULT_TIMEOUT_MS;
   const [readOutput, readErrors] = [capture(child.stdout), capture(child.stderr)];
   const supervised = supervise(child, timeoutMs, context.signal);
-  context.onProcessGroup(child.pid);
+  try {
+    context.onProcessGroup(child.pid);
+  } catch (error) {
+    // A group that is not on record would outlive a crash.
+    await endProcessGroup(child.pid);
+    throw error;
+  }
   child.stdin.end(context.stdin);
   const stoppedBy = await supervised;
 

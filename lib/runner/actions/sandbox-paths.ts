@@ -14,6 +14,9 @@ export const HISTORY_FILE = "automations-history.jsonl";
 
 export const isWithin = (path: string, folder: string) => `${path}/`.startsWith(folder === "/" ? "/" : `${folder}/`);
 
+export const outermost = (paths: string[]) =>
+  paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
+
 /** The path with its links resolved, as far as it exists. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
@@ -31,8 +34,7 @@ export function hiddenPaths(place: Place): string[] {
     ...(existsSync(workspaces) ? readdirSync(workspaces) : []).map((id) => `${workspaces}/${id}/sources`),
     ...CREDENTIALS.map((path) => `${place.userHome}/${path}`),
   ];
-  const real = [...new Set(paths.filter((path) => existsSync(path)).map(realPath))];
-  return real.filter((path) => !real.some((other) => other !== path && isWithin(path, other)));
+  return outermost([...new Set(paths.filter((path) => existsSync(path)).map(realPath))]);
 }
 
 /** A file or folder and whether it may be written. A later layer overrides an earlier one, and none can be renamed. */

@@ -5,7 +5,7 @@ import { isAbsolute } from "node:path";
 import { promisify } from "node:util";
 import { MINUTE } from "../../protocol/limits.ts";
 import type { Place } from "../place.ts";
-import { isWithin, type Layer, realPath } from "./sandbox-paths.ts";
+import { isWithin, type Layer, outermost, realPath } from "./sandbox-paths.ts";
 
 export type SandboxKind = "bubblewrap" | "sandbox-exec";
 
@@ -38,11 +38,9 @@ export function bubblewrapArguments({ cwd, hidden, layers, network, keep }: Conf
   if (keep) {
     const emptied = SOCKET_FOLDERS.filter((folder) => existsSync(folder)).map(realPath);
     for (const folder of emptied) args.push("--tmpfs", folder);
-    const needed = new Set([cwd, ...keep, ...(network ? [realPath("/etc/resolv.conf")] : [])]);
-    for (const path of [...needed].sort()) {
-      const restored = [...needed].some((other) => other !== path && isWithin(path, other) && other !== "/");
-      if (!restored && emptied.some((folder) => isWithin(path, folder))) args.push("--ro-bind-try", path, path);
-    }
+    const needed = [...new Set([cwd, ...keep, ...(network ? [realPath("/etc/resolv.conf")] : [])])];
+    const lost = needed.filter((path) => emptied.some((folder) => isWithin(path, folder)));
+    for (const path of outermost(lost)) args.push("--ro-bind-try", path, path);
   }
   for (const { path, writable } of layers) args.push(writable ? "--bind" : "--ro-bind", path, path);
   args.push("--dev", "/dev", "--proc", "/proc");
