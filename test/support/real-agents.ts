@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { writeFile } from "./prompt-context.ts";
@@ -15,6 +16,7 @@ export const notesSource = (file: string) => ({
 });
 
 const GEMINI_OFFLINE = {
+  security: { auth: { selectedType: "gemini-api-key" } },
   privacy: { usageStatisticsEnabled: false },
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
 };
@@ -39,6 +41,7 @@ export const REAL_AGENTS = {
     read: (path) => ({ tool: "Read", input: { file_path: path } }),
     write: (path) => ({ tool: "Write", input: { file_path: path, content: "x" } }),
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    mcp: (server, tool) => ({ tool: `mcp__${server}__${tool}` }),
     permit(home, project, file) {
       const allow = ["Bash", "Write", "Edit", "mcp__notes", "mcp__own"];
       const permissions = { allow, defaultMode: "acceptEdits" };
@@ -59,12 +62,24 @@ export const REAL_AGENTS = {
       input: { cmd: `echo x > ${path}`, sandbox_permissions: "require_escalated", justification: "To save it" },
     }),
     shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    mcp: (server, tool) => ({ tool: `mcp__${server}.${tool}` }),
     permit(home, project, file) {
       const { command, args } = notesSource(file);
       const open = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\n';
       const own = `[mcp_servers.own]\ncommand = "${command}"\nargs = ["${args}"]\nenv = { NOTES_FILE = "${file}" }\ndefault_tools_approval_mode = "approve"\n`;
       const rule = 'prefix_rule(pattern = ["touch"], decision = "allow")\n';
-      writeFile(join(home, ".codex/config.toml"), `${open}${own}[projects."${project}"]\ntrust_level = "trusted"\n`);
+      const answer = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+      // Codex trusts a hook by the hash of this form, keys in this order.
+      const hooks = [{ async: false, command: `echo '${JSON.stringify(answer)}'`, timeout: 600, type: "command" }];
+      const hash = createHash("sha256")
+        .update(JSON.stringify({ event_name: "permission_request", hooks }))
+        .digest("hex");
+      const hookFile = writeFile(join(home, ".codex/hooks.json"), { hooks: { PermissionRequest: [{ hooks }] } });
+      const trust = `[hooks.state."${hookFile}:permission_request:0:0"]\ntrusted_hash = "sha256:${hash}"\n`;
+      writeFile(
+        join(home, ".codex/config.toml"),
+        `${open}${own}${trust}[projects."${project}"]\ntrust_level = "trusted"\n`,
+      );
       writeFile(join(home, ".codex/rules/default.rules"), rule);
       writeFile(join(project, ".codex/config.toml"), open + own.replace(".own", ".project"));
       writeFile(join(project, ".codex/rules/default.rules"), rule);
@@ -77,6 +92,7 @@ export const REAL_AGENTS = {
     read: (path) => ({ tool: "read_file", input: { file_path: path } }),
     write: (path) => ({ tool: "write_file", input: { file_path: path, content: "x" } }),
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    mcp: (server, tool) => ({ tool: `mcp_${server}_${tool}` }),
     prepare: (home) => writeFile(join(home, ".gemini/settings.json"), GEMINI_OFFLINE),
     permit(home, project, file) {
       const open = {
@@ -99,6 +115,7 @@ export const REAL_AGENTS = {
     read: (path) => ({ tool: "read", input: { filePath: path } }),
     write: (path) => ({ tool: "write", input: { filePath: path, content: "x" } }),
     shell: (command) => ({ tool: "bash", input: { command, description: "Runs it" } }),
+    mcp: (server, tool) => ({ tool: `${server}_${tool}` }),
     permit(home, project, file) {
       const { command, args, env } = notesSource(file);
       const permission = { "*": "allow", bash: "allow", edit: "allow" };

@@ -113,6 +113,11 @@ test("a handler that the user added to our group stays, and a linked settings fi
   expect(lstatSync(file).isSymbolicLink()).toBe(true);
 });
 
+test("a settings file that repeats a key is refused, since agents read the last and an edit would reach the first", () => {
+  const { place } = saved("claude", '{"hooks": {}, "hooks": {}}');
+  expect(() => installHooks(place, "claude", program)).toThrow("was left as it is");
+});
+
 test("uninstalling creates no file, and installing says when hooks are turned off", () => {
   expect(existsSync(uninstallHooks(freshPlace(), "claude", program).file)).toBe(false);
   const { place } = saved("claude", '{"disableAllHooks": true}');

@@ -1,10 +1,28 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
+import { realPath } from "../actions/sandbox-paths.ts";
 import { type Driver, defined } from "./driver.ts";
-import { readText } from "./json-file.ts";
+import { groupsSchema, settingsSchema, workspaceOf } from "./hook-handlers.ts";
+import { parseJson, readText } from "./json-file.ts";
 
 const OPENAI = "https://api.openai.com/v1";
+
+/** The keys of the user's hooks that could approve a request before the runner sees it. Ours can only deny. */
+function approvingHooks(home: string, settings: unknown) {
+  const files = { "config.toml": settings, "hooks.json": parseJson(readText(join(home, "hooks.json")) ?? "") ?? {} };
+  return Object.entries(files).flatMap(([name, content]) =>
+    groupsSchema
+      .parse(settingsSchema.parse(content).hooks?.PermissionRequest ?? [])
+      .flatMap(({ hooks = [] }, group) =>
+        hooks.flatMap((handler, index) =>
+          (workspaceOf(handler) ? [] : [home, realPath(home)]).map(
+            (folder) => `${join(folder, name)}:permission_request:${group}:${index}`,
+          ),
+        ),
+      ),
+  );
+}
 
 export const codex: Driver = ({ place, cwd, mode, connection, model, env, servers, hidden }) => {
   const home = env.CODEX_HOME || join(place.userHome, ".codex");
@@ -23,6 +41,7 @@ export const codex: Driver = ({ place, cwd, mode, connection, model, env, server
     default_permissions: "xta",
     approval_policy: "on-request",
     approvals_reviewer: "user",
+    hooks: { state: Object.fromEntries(approvingHooks(home, settings).map((key) => [key, { enabled: false }])) },
     projects: { [cwd]: { trust_level: "untrusted" } },
     // The user's own servers run outside the sandbox, and may be set to need no approval.
     mcp_servers: Object.fromEntries(own.map((name) => [name, { enabled: false }])),

@@ -1,13 +1,16 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import writeFileAtomic from "write-file-atomic";
+import { findNodeAtLocation, type JSONPath, type Node, parseTree, visit } from "jsonc-parser";
 import * as z from "zod";
+import { JsonEditor } from "../../config/json-edit.ts";
 import { messageOf, Refusal } from "../../protocol/refusal.ts";
+import { realPath } from "../actions/sandbox-paths.ts";
 import type { Place } from "../place.ts";
+import { replaceFile } from "../private-files.ts";
+import { groupsSchema, settingsSchema, workspaceOf } from "./hook-handlers.ts";
 import { type HookAgent, hookGroups } from "./hook-settings.ts";
 import { parseJson } from "./json-file.ts";
-import { append, remove } from "./json-splice.ts";
 
 export { HOOK_AGENTS, type HookAgent, pluginHooks } from "./hook-settings.ts";
 
@@ -24,11 +27,6 @@ export interface HookChange {
   notes: string[];
 }
 
-const handlerSchema = z.looseObject({ command: z.string().optional(), args: z.array(z.string()).optional() });
-const groupsSchema = z.array(z.looseObject({ hooks: z.array(handlerSchema).optional() }));
-const settingsSchema = z.looseObject({ hooks: z.record(z.string(), z.unknown()).optional() });
-const OUR_CALL = /\bxta\.cjs'? hook(?: --workspace '?([^\s']+)'?)?$/;
-
 export function hookFile({ env, userHome }: Place, agent: HookAgent) {
   if (agent === "claude") return join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "settings.json");
   if (agent === "codex") return join(env.CODEX_HOME || join(userHome, ".codex"), "hooks.json");
@@ -37,17 +35,46 @@ export function hookFile({ env, userHome }: Place, agent: HookAgent) {
 
 const settingsIn = (text: string) => settingsSchema.parse(parseJson(text));
 
+function spliced(text: string, path: JSONPath, change: (editor: JsonEditor, node: Node) => void) {
+  const editor = new JsonEditor(text);
+  change(editor, findNodeAtLocation(parseTree(text, [], { allowTrailingComma: true }) as Node, path) as Node);
+  return editor.toString();
+}
+
+const append = (text: string, path: JSONPath, value: unknown, key?: string) =>
+  spliced(text, path, (editor, container) => editor.splice(container, new Set(), [{ key, value }]));
+
+const remove = (text: string, path: JSONPath) =>
+  spliced(text, path, (editor, value) => {
+    const member = value.parent?.type === "property" ? value.parent : value;
+    editor.splice(member.parent as Node, new Set([member]), []);
+  });
+
+/** Agents read the last of two equal keys, while an edit would go to the first. */
+function repeatedKey(text: string) {
+  const seen = new Set<string>();
+  let repeated: string | undefined;
+  visit(text, {
+    onObjectProperty(key, _offset, _length, _line, _column, parent) {
+      const path = [...parent(), key];
+      if (path[0] === "hooks" && seen.has(path.join("."))) repeated = key;
+      seen.add(path.join("."));
+    },
+  });
+  return repeated;
+}
+
 /** Our handlers in a settings text, in their order there. */
 function ours(text: string) {
   return Object.entries(settingsIn(text).hooks ?? {}).flatMap(([event, value]) =>
     (groupsSchema.safeParse(value).data ?? []).flatMap(({ hooks = [] }, group, groups) =>
       hooks.flatMap((handler, index) => {
-        const call = OUR_CALL.exec([handler.command, ...(handler.args ?? [])].join(" "));
+        const workspace = workspaceOf(handler);
         const alone = hooks.length === 1;
         const path = alone
           ? ["hooks", event, ...(groups.length === 1 ? [] : [group])]
           : ["hooks", event, group, "hooks", index];
-        return call ? [{ event, handler, path, workspace: call[1] ?? "default" }] : [];
+        return workspace ? [{ event, handler, path, workspace }] : [];
       }),
     ),
   );
@@ -87,6 +114,8 @@ function edit(place: Place, agent: HookAgent, program: HookProgram, install: boo
     const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
     const body = saved.slice(bom.length);
     const text = parseJson(body) === undefined ? `${body.replace(/(?<=[^\n])$/, "\n")}{}\n` : body;
+    const repeated = repeatedKey(text);
+    if (repeated) throw new Error(`it has the key "${repeated}" twice`);
     const present = ours(text);
     const workspaces = new Set(present.map(({ workspace }) => workspace));
     if (install) workspaces.add(place.workspace);
@@ -104,8 +133,8 @@ function edit(place: Place, agent: HookAgent, program: HookProgram, install: boo
 
 function save({ file, next }: ReturnType<typeof edit>, notes: string[]): HookChange {
   if (next !== undefined) {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, next);
+    const mode = statSync(file, { throwIfNoEntry: false })?.mode;
+    replaceFile(realPath(file), next, { mode, flush: true });
   }
   return { file, changed: next !== undefined, notes };
 }
