@@ -34,13 +34,15 @@ export function pastWarnings(task: SharedTask, schedule: Schedule, now: number, 
   return [{ kind: "past", message: MESSAGES.past[language], text }];
 }
 
-/** Gives the warnings for each name of a batch, asked in order. Letter case and width do not make a name different. */
+/** Letter case and width do not make a name different. */
+export const foldName = (name: string) => name.normalize("NFKC").trim().toLowerCase();
+
+/** Gives the warnings for each name of a batch, asked in order. */
 export function nameClashes(existing: { name: string }[], language: Language) {
-  const fold = (name: string) => name.normalize("NFKC").trim().toLowerCase();
-  const taken = new Map(existing.map(({ name }) => [fold(name), MESSAGES.name[language]]));
+  const taken = new Map(existing.map(({ name }) => [foldName(name), MESSAGES.name[language]]));
   return (name: string): ImportWarning[] => {
-    const message = taken.get(fold(name));
-    if (!message) taken.set(fold(name), MESSAGES.nameInBatch[language]);
+    const message = taken.get(foldName(name));
+    if (!message) taken.set(foldName(name), MESSAGES.nameInBatch[language]);
     return message ? [{ kind: "name", message, text: name }] : [];
   };
 }
