@@ -46,7 +46,12 @@ export function webhookRequest(
   idempotencyKey: string,
 ): WebhookRequest {
   const url = webhookUrl(action.url, lookup);
-  const headers: Record<string, string> = { "user-agent": "xta", "idempotency-key": headerValue(idempotencyKey) };
+  const headers: Record<string, string> = {
+    "user-agent": "xta",
+    "idempotency-key": headerValue(idempotencyKey),
+    // An inbound hook continues the chain from this, so a loop through HTTP stops too.
+    "x-xiantong-depth": lookup("XIANTONG_DEPTH"),
+  };
   for (const [name, value] of Object.entries(action.headers ?? {}))
     headers[name.toLowerCase()] = header(name, value, lookup);
   if (action.auth) headers.authorization = authorization(action.auth, lookup);

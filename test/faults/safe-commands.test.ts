@@ -12,8 +12,9 @@ import { findProgram } from "../../lib/runner/actions/sandbox.ts";
 import { actionBed, NO_SANDBOX } from "../support/action-bed.ts";
 import { generatedCommand, generatedValue } from "../support/generated-commands.ts";
 import { generatedPattern, generatedText } from "../support/generated-patterns.ts";
+import { sized } from "./scale.ts";
 
-const scale = process.env.XTA_FAULTS === "full" ? 25 : 1;
+const scale = sized(6, 1);
 const runs = (count) => ({ seed: 20_301, numRuns: count * scale });
 const soup = (tokens, maxLength = 40) => fc.string({ unit: fc.constantFrom(...tokens), maxLength, size: "max" });
 const accepted = generatedCommand.filter((command) => checkSafeCommand(command).allowed);
@@ -164,7 +165,7 @@ test("no value changes the host or the path's depth, adds a header or changes th
   };
   const property = fc.property(value, value, (a, b) => {
     fc.pre(![".", ".."].includes(a + b));
-    const lookup = (name) => (name === "XIANTONG_A" ? a : b);
+    const lookup = (name) => ({ XIANTONG_A: a, XIANTONG_B: b })[name] ?? "";
     const { url, headers, body } = webhookRequest(action, lookup, { data: { a, b } }, "key");
     expect(url.href).toMatch(/^https:\/\/example\.com\/a\/[^/?]*\/b\?q=[^&#]*$/);
     expect(headers["x-a"]).toMatch(/^[ -~\x80-\xff]*$/);

@@ -4,7 +4,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { findSandbox, sandboxKind, sandboxPrefix } from "../../lib/runner/actions/sandbox.ts";
 import { actionBed, receiver } from "../support/action-bed.ts";
 
@@ -127,4 +127,12 @@ test("a timeout reaches the command inside as SIGTERM, and nothing outlives it",
   const beats = bed.read(join(bed.place.workspaceDir, "beat"));
   await bed.run("sleep 0.3");
   expect(bed.read(join(bed.place.workspaceDir, "beat"))).toBe(beats);
+});
+
+test("a job left in the background ends with the action", async () => {
+  using bed = actionBed();
+  let group;
+  const result = await bed.run(boxed("setsid sleep 99 & echo left"), { onProcessGroup: (pid) => (group = pid) });
+  expect(result).toMatchObject({ status: "succeeded", output: "left\n" });
+  await vi.waitFor(() => expect(() => process.kill(-group, 0)).toThrow("ESRCH"), 10_000);
 });

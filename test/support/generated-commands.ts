@@ -60,7 +60,7 @@ export const generatedCommand = mostly(
 
 export const generatedValue = fc.oneof(
   fc.constant(""),
-  pick(String.raw`canary  -ocanary  ocanary  --output=canary  output=canary  -o canary  -v  -delete  -fprint  %n  *  --  !  -a
+  pick(`canary  -ocanary  ocanary  --output=canary  output=canary  -o canary  -v  -delete  -fprint  %n  *  --  !  -a
     x[$(touch canary)]  $(touch canary)  ´touch canary´  ; touch canary  '; touch canary; '  --compress-program=touch
     --ext-diff  -Otouch  --open-files-in-pager=touch  x-ocanary`),
 );

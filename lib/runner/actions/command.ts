@@ -11,7 +11,7 @@ import type { Place } from "../place.ts";
 import { openLogs } from "./command-logs.ts";
 import { judge, type Plan, planCommand, SYSTEM_PATH } from "./command-plan.ts";
 import type { ActionContext } from "./context.ts";
-import { endProcessGroup, spawnGroup } from "./process.ts";
+import { endProcessGroup, signalGroup, spawnGroup } from "./process.ts";
 import { findProgram } from "./sandbox.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -83,6 +83,8 @@ async function execute(action: CommandAction, plan: Plan, context: ActionContext
   }
   child.stdin.end(context.stdin);
   const stoppedBy = await supervised;
+  // A sandbox's right to write ends with its action. Its first process is in the group, and takes the rest with it.
+  if (action.sandbox && !stoppedBy) signalGroup(child.pid, "SIGKILL");
 
   const stderr = readErrors();
   const seen = { output: readOutput(), ...(stderr && { stderr }), protection: plan.protection };

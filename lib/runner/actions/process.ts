@@ -22,7 +22,7 @@ export function spawnGroup(
 }
 
 /** Whether the group still had a process that this user may signal. */
-function signalGroup(pid: number, signal: NodeJS.Signals | 0) {
+export function signalGroup(pid: number, signal: NodeJS.Signals | 0) {
   try {
     return process.kill(-pid, signal);
   } catch {

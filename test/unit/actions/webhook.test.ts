@@ -15,7 +15,7 @@ test("with no body, a POST sends the event, and connections are reused", async (
   expect((await bed.hook({ url: server.url, method: "GET", captureResponse: true })).output).toBe("ok");
   const [post, get] = server.requests;
   expect(JSON.parse(post.body)).toEqual({ id: "e1", type: "LabelAdd", time: "2030-01-01T00:00:00.000Z", data });
-  expect(post.headers["content-type"]).toBe("application/json");
+  expect(post.headers).toMatchObject({ "content-type": "application/json", "x-xiantong-depth": "1" });
   expect(get).toMatchObject({ method: "GET", body: "", port: post.port });
 });
 
