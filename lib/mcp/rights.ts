@@ -1,16 +1,11 @@
 import type { Automation } from "../config/automation.ts";
-import { foreignAuthor } from "../config/trust.ts";
+import { exceedsSafe, foreignAuthor } from "../config/trust.ts";
 import type { Content } from "../protocol/configuration.ts";
 import { eventTypeOf } from "../protocol/event-types.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import type { View } from "../runner/workspace/view.ts";
 
 // An approval covers what an automation runs, and not what it is fed. These are the ways around that.
-
-const exceedsSafe = ({ rule }: Automation) =>
-  !rule ||
-  (rule.entry.permissionMode ?? "safe") !== "safe" ||
-  rule.entry.actions.some((action) => action.type === "webhook" || "sandbox" in action);
 
 const hasApprovedRights = ({ records }: View, automation: Automation) =>
   exceedsSafe(automation) && !foreignAuthor(records.trust, automation);

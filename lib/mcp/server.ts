@@ -9,6 +9,10 @@ import { Editor } from "../runner/tasks/editor.ts";
 import type { Language } from "../share/warnings.ts";
 import { TOOLS } from "./tools.ts";
 
+/** An agent that loads tools on demand sees only their names and this. */
+const INSTRUCTIONS =
+  "Use automation_update whenever the user wants a reminder, a scheduled or recurring task (定时任务), or an action on an event, and to list, change, test, export or import such automations. They outlast this session.";
+
 /** Agents show replies in a terminal. In JSON, the escapes that `printable` writes stand for the same characters. */
 const content = (text: string) => [{ type: "text" as const, text: printable(text, "\n") }];
 
@@ -18,7 +22,10 @@ const content = (text: string) => [{ type: "text" as const, text: printable(text
  */
 export async function serve(place: Place, cwd: string, language: Language) {
   const context = { editor: new Editor(place, "agent"), cwd, language };
-  const server = new Server({ name: "xiantong", version: manifest.version }, { capabilities: { tools: {} } });
+  const server = new Server(
+    { name: "xiantong", version: manifest.version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: Object.entries(TOOLS).map(([name, tool]) => ({ name, ...tool.listing() })),
   }));

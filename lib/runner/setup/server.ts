@@ -1,12 +1,12 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import writeFileAtomic from "write-file-atomic";
 import { digest, isObject } from "../../protocol/digest.ts";
 import { messageOf, Refusal } from "../../protocol/refusal.ts";
+import { realPath } from "../actions/sandbox-paths.ts";
 import type { HookProgram } from "../agents/hooks.ts";
 import type { Place } from "../place.ts";
-import { ifExists } from "../private-files.ts";
+import { ifExists, replaceFile } from "../private-files.ts";
 import type { AgentFiles } from "./agent-files.ts";
 import { editServer } from "./settings-text.ts";
 
@@ -44,9 +44,11 @@ export function planServer(place: Place, files: AgentFiles, program: HookProgram
     const changed = install ? !isDeepStrictEqual(old, next) : isOurs(old);
     const edited = changed ? bom + editServer(format, text, section, name, next) : saved;
     const save = () => {
-      if (!changed) return;
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileAtomic.sync(file, edited, existsSync(file) ? {} : { mode: 0o600 });
+      const mode = ifExists(() => statSync(file).mode);
+      // A running agent writes this file too.
+      const mayReplace = () => (ifExists(() => readFileSync(file, "utf8")) ?? "") === saved;
+      if (changed && !replaceFile(realPath(file), edited, { mode, flush: true, mayReplace }))
+        throw new Refusal("conflict", `${file} has just been changed by something else. Try again.`);
     };
     return { file, changed, servesOthers: Object.values(others).some(isOurs), save };
   } catch (error) {
