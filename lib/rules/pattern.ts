@@ -18,7 +18,7 @@ const BUDGET_MS = 40;
 const LITERAL = /^(\^?)([^\\^$.*+?()[\]{}|]*)(\$?)$/;
 /** A group that is repeated, and is not plain text. Without one, nothing backtracks exponentially. */
 const REPEATED_GROUP = /[|*+?}].*\)[*+{]/s;
-const MANY_CHOICES = /^(?:[^|*?{]*[|*?{]){12}/;
+const MANY_CHOICES = /^(?:[^|*+?{]*[|*+?{]){6}/;
 
 const parser = new RegExpParser();
 const parse = (source: string) => parser.parsePattern(source);

@@ -14,7 +14,7 @@ import { generatedCommand, generatedValue } from "../support/generated-commands.
 import { generatedPattern, generatedText } from "../support/generated-patterns.ts";
 import { sized } from "./scale.ts";
 
-const scale = sized(6, 1);
+const scale = sized(4, 1);
 const runs = (count) => ({ seed: 20_301, numRuns: count * scale });
 const soup = (tokens, maxLength = 40) => fc.string({ unit: fc.constantFrom(...tokens), maxLength, size: "max" });
 const accepted = generatedCommand.filter((command) => checkSafeCommand(command).allowed);

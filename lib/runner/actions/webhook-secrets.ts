@@ -20,7 +20,7 @@ function spellings(character: string) {
     `&#(?:0*${point}|x0*${point.toString(16)});`,
   ];
   if (point > 127) ways.push(hex(character).replace(/../g, "\\x$&"));
-  else if (/\s/.test(character)) ways.push(String.raw`[+ ]|\\{1,4}[nrt]`);
+  else if (/\s/.test(character)) ways.push(String.raw`\+|\\{1,4}[nrt]`);
   else if (/\W/.test(character)) ways.push(`\\\\{1,7}\\x${hex(character)}|&[a-z]{2,6};`);
   return `(?:${ways.join("|")})`;
 }
@@ -48,17 +48,36 @@ function partsOf(secret: string) {
   ];
 }
 
+const patterns = new Map<string, RegExp[]>();
+
+/** Kept for each secret, since compiling them costs far more than sending a request. */
+function patternsOf(secret: string) {
+  const known = patterns.get(secret);
+  if (known) return known;
+  const stretches = (forms: string[]) => [...new Set(forms.flatMap((form) => form.match(STRETCH) ?? []))];
+  const plain = [secret, ...partsOf(secret)];
+  const encoded = plain.flatMap((form) => [hex(form), ...inBase64(form)]).filter(({ length }) => length > 3);
+  const sources = [
+    ...stretches(plain).map((form) => form.replace(/./gsu, spellings)),
+    ...stretches(encoded).map((form) => form.replace(/\W/g, spellings)),
+  ];
+  const compiled = sources.map((source) => new RegExp(source, "gi"));
+  patterns.set(secret, compiled);
+  return compiled;
+}
+
 /** The text with every secret replaced by `[secret]`, in each encoding that a receiver is likely to echo it in. */
 export function redact(text: string, secrets: Iterable<string>): string {
-  const plain = [...secrets].flatMap((secret) => [secret.trim(), ...partsOf(secret.trim())]);
-  const encoded = plain.flatMap((secret) => [hex(secret), ...inBase64(secret)]).filter(({ length }) => length > 3);
-  const forms = [...new Set([...plain, ...encoded].flatMap((form) => form.match(STRETCH) ?? []))];
-  // Longest first, so that a part does not break up the whole before it is found.
-  return forms
-    .sort((a, b) => b.length - a.length)
-    .reduce(
-      (rest, form) => rest.replace(new RegExp([...form].map(spellings).join(""), "gi"), "\0"),
-      text.replaceAll("\0", ""),
-    )
-    .replace(/\0+/g, "[secret]");
+  // All are looked for in the whole text, so that hiding one does not break up another that overlaps it.
+  const found = [...secrets]
+    .flatMap((secret) => patternsOf(secret.trim()))
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .sort((a, b) => a.index - b.index);
+  let shown = "";
+  let copied = 0;
+  for (const { index, 0: match } of found) {
+    if (index > copied || shown === "") shown += `${text.slice(copied, index)}[secret]`;
+    copied = Math.max(copied, index + match.length);
+  }
+  return shown + text.slice(copied);
 }

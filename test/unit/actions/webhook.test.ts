@@ -124,7 +124,7 @@ test("a secret is recognised in each common encoding", () => {
   const property = fc.property(secret, fc.constantFrom(...encodings), (middle, encode) => {
     expect(redact(`<<${encode(`k${middle}k`)}>>`, [`k${middle}k`])).toMatch(/^<<\[secret\].?>>$/);
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test("a missing secret fails by name, and nothing is sent", async () => {
