@@ -59,3 +59,14 @@ test("the hooks of a Claude Code session that a run started continue its chain, 
   expect(existsSync(home.target)).toBe(false);
   expect((await home.runOf("stop")).event).toMatchObject({ depth: 3, data: { sessionId: run.steps[0].session.id } });
 });
+
+test("Gemini CLI, whose sessions skip tool hooks, is not let past a guard in allow-all", async () => {
+  await using home = await AgentHome.create("gemini", () => [REAL_AGENTS.gemini.shell("touch written")]);
+  await home.serve({ LabelAdd: [home.prompting("a", "allow-all")], PreToolUse: [guard] });
+  await home.json("hooks", "install", "gemini");
+  expect(await home.test("a")).toMatchObject({
+    status: "blocked",
+    error: expect.stringContaining("guards cannot check"),
+  });
+  expect(existsSync(home.target)).toBe(false);
+});

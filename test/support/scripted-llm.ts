@@ -3,7 +3,7 @@ import { LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
 
 /** A tool call, by the end of the tool's name, or an HTTP error. */
-export type Move = { tool: string; input?: object } | { status: number };
+export type Move = { tool: string; input?: object | string } | { status: number };
 
 const textOf = (content) => (typeof content === "string" ? content : JSON.stringify(content));
 
@@ -64,6 +64,8 @@ export async function scriptedLlm(...moves: Move[]) {
             arguments: toolCalls[0].arguments,
           }
         : { type: "message", id: "message", role: "assistant", content: [{ type: "output_text", text: content }] };
+      // The default model calls its tools from a script, which is a custom tool's plain text.
+      if (name === "exec") Object.assign(item, { type: "custom_tool_call", input: JSON.parse(item.arguments) });
       const events = [
         { type: "response.created", response: { id: "response" } },
         ...(toolCalls

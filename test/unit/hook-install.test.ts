@@ -118,6 +118,11 @@ test("a settings file that repeats a key is refused, since agents read the last 
   expect(() => installHooks(place, "claude", program)).toThrow("was left as it is");
 });
 
+test("a settings file that is not UTF-8 is refused, since saving it would change its text", () => {
+  const { place } = saved("claude", Buffer.from('{"language": "français"}', "latin1"));
+  expect(() => installHooks(place, "claude", program)).toThrow(/was left as it is.*utf-8/);
+});
+
 test("uninstalling creates no file, and installing says when hooks are turned off", () => {
   expect(existsSync(uninstallHooks(freshPlace(), "claude", program).file)).toBe(false);
   const { place } = saved("claude", '{"disableAllHooks": true}');

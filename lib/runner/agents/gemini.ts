@@ -2,9 +2,13 @@ import { existsSync, globSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { stringify } from "smol-toml";
 import { Refusal } from "../../protocol/refusal.ts";
+import { type HookIndex, hookIndexFile } from "../hook/hook-index.ts";
+import { readRecord } from "../private-files.ts";
 import { type Driver, defined } from "./driver.ts";
+import { hasHooks } from "./hooks.ts";
 
 const READING = ["read_file", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch"];
+const NO_GUARDS = "Gemini CLI calls no tool hooks in a session that a run starts, so your guards cannot check it.";
 const SYSTEM_POLICIES =
   process.platform === "darwin" ? "/Library/Application Support/GeminiCli/policies" : "/etc/gemini-cli/policies";
 
@@ -28,6 +32,9 @@ export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, 
   // Gemini CLI starts MCP servers only in a trusted folder.
   const trusted = { ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" };
   const args = ["--acp", ...skillFolders.flatMap((folder) => ["--include-directories", folder])];
+  const unguarded =
+    readRecord<HookIndex>(hookIndexFile(place))?.guarded.includes("PreToolUse") && hasHooks(place, "gemini");
+  if (mode === "allow-all" && unguarded) throw new Refusal("forbidden", `${NO_GUARDS} Use "ask", or another agent.`);
   if (mode === "allow-all") return { args, env: trusted, modeId: "default" };
   if (globSync("*.toml", { cwd: SYSTEM_POLICIES }).length > 0) {
     throw new Refusal(
@@ -54,12 +61,15 @@ export const gemini: Driver = ({ place, cwd, mode, connection, servers, hidden, 
   const policy = join(scratch, "policy.toml");
   writeFileSync(policy, stringify({ rule }));
   const settings = projectSettings(cwd, place.userHome);
+  const notes = unguarded ? [NO_GUARDS] : [];
+  if (settings)
+    notes.push(
+      `Because of ${settings}, sources and the read-only shell work only if you trust this folder in Gemini CLI.`,
+    );
   return {
     args: [...args, "--admin-policy", policy, "--allowed-mcp-server-names", names.join(",")],
     env: settings ? env : trusted,
     modeId: "default",
-    notes: settings
-      ? [`Because of ${settings}, sources and the read-only shell work only if you trust this folder in Gemini CLI.`]
-      : [],
+    notes,
   };
 };

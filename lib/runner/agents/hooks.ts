@@ -10,7 +10,7 @@ import type { Place } from "../place.ts";
 import { replaceFile } from "../private-files.ts";
 import { groupsSchema, settingsSchema, workspaceOf } from "./hook-handlers.ts";
 import { type HookAgent, hookGroups } from "./hook-settings.ts";
-import { parseJson } from "./json-file.ts";
+import { parseJson, readText } from "./json-file.ts";
 
 export { HOOK_AGENTS, type HookAgent, pluginHooks } from "./hook-settings.ts";
 
@@ -110,7 +110,9 @@ function wantedGroups(place: Place, agent: HookAgent, { node, script }: HookProg
 function edit(place: Place, agent: HookAgent, program: HookProgram, install: boolean) {
   const file = hookFile(place, agent);
   try {
-    const saved = existsSync(file) ? readFileSync(file, "utf8") : "";
+    const saved = existsSync(file)
+      ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
+      : "";
     const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
     const body = saved.slice(bom.length);
     const text = parseJson(body) === undefined ? `${body.replace(/(?<=[^\n])$/, "\n")}{}\n` : body;
@@ -154,9 +156,13 @@ export function installHooks(place: Place, agent: HookAgent, program: HookProgra
 export const uninstallHooks = (place: Place, agent: HookAgent, program: HookProgram): HookChange =>
   save(edit(place, agent, program, false), []);
 
+export function hasHooks(place: Place, agent: HookAgent) {
+  const text = readText(hookFile(place, agent)) ?? "";
+  return text.includes("xta.cjs") && ours(text).some(({ workspace }) => workspace === place.workspace);
+}
+
 /** `outdated` hooks lack an event or call another copy of Node or of this program. */
 export function hookStatus(place: Place, agent: HookAgent, program: HookProgram): "installed" | "outdated" | "absent" {
-  const { text, next } = edit(place, agent, program, true);
-  if (next === undefined) return "installed";
-  return ours(text).some(({ workspace }) => workspace === place.workspace) ? "outdated" : "absent";
+  if (edit(place, agent, program, true).next === undefined) return "installed";
+  return hasHooks(place, agent) ? "outdated" : "absent";
 }

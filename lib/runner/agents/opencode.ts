@@ -30,8 +30,11 @@ function permissions({ mode, cwd, servers, hidden }: Setup) {
 
 function provider({ connection, model }: Setup) {
   const { providerType, baseUrl, apiKey } = connection;
-  const options = defined({ baseURL: baseUrl, apiKey });
   const known = makerOf(providerType);
+  // The makers' own agents add the API's version to an address, and opencode does not.
+  const version = providerType.startsWith("anthropic") ? "/v1" : known === "google" ? "/v1beta" : undefined;
+  const baseURL = version ? baseUrl?.replace(/(\/v1(beta)?)?\/?$/, version) : baseUrl;
+  const options = defined({ baseURL, apiKey });
   if (baseUrl && !known) {
     const npm = providerType.startsWith("anthropic") ? "@ai-sdk/anthropic" : "@ai-sdk/openai-compatible";
     return { id: "xta", settings: { npm, options, models: model ? { [model]: {} } : {} } };

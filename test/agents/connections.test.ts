@@ -1,8 +1,10 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { agentSettingsFile, hostSettingsFile } from "../../lib/runner/catalogue.ts";
 import { AgentHome } from "../support/agent-home.ts";
+import { REAL_AGENTS } from "../support/real-agents.ts";
 
 test("the morning briefing, with nothing set up but an agent and a key, shows its answer in history", async () => {
   await using home = await AgentHome.create("claude");
@@ -31,7 +33,7 @@ test("the morning briefing, with nothing set up but an agent and a key, shows it
   ]);
 });
 
-test("a connection's address and key outrank the user's settings, whose keys do not go there", async () => {
+test("a connection's address and key outrank the user's Claude Code settings, whose keys do not go there", async () => {
   await using home = await AgentHome.create("claude");
   const keys = [];
   const gateway = createServer((request, response) => {
@@ -47,4 +49,30 @@ test("a connection's address and key outrank the user's settings, whose keys do 
   await home.serve({ LabelAdd: [home.prompting("a", "safe")] });
   expect((await home.test("a")).error).toContain("seen");
   expect(new Set(keys.filter(Boolean).map((key) => key.replace("Bearer ", "")))).toEqual(new Set(["theirs"]));
+});
+
+test("Codex with only a key, whose default model scripts its tools, reads but cannot write in safe", async () => {
+  const input = `text(await tools.exec_command({ cmd: "cat a.txt" }));
+    text(await tools.mcp__notes__read_note({}));
+    text(await tools.exec_command({ cmd: "touch written" }));`;
+  await using home = await AgentHome.create("codex", () => [{ tool: "exec", input }]);
+  REAL_AGENTS.codex.permit(home.dir, home.project, home.target);
+  home.env.OPENAI_BASE_URL = `${home.llm.url}/codex`;
+  home.write(hostSettingsFile(home.place), "{}");
+  home.write("project/a.txt", "pelican");
+  await home.serve({ LabelAdd: [home.prompting("a", "safe")] });
+  expect((await home.test("a")).output).toMatch(/pelican.*heron.*Read-only file system/s);
+  expect(existsSync(home.target)).toBe(false);
+  expect(home.read(".codex/auth.json")).toBe("");
+});
+
+test("opencode serves an Anthropic connection where Claude Code is not installed", async () => {
+  await using home = await AgentHome.create("opencode");
+  home.env.ANTHROPIC_API_KEY = "dummy";
+  const llmConnections = [{ slug: "work", ...REAL_AGENTS.claude.connection(home.llm.url) }];
+  home.write(hostSettingsFile(home.place), JSON.stringify({ llmConnections }));
+  await home.serve({ LabelAdd: [home.prompting("a", "safe")] });
+  expect((await home.test("a")).steps).toMatchObject([
+    { output: "Done.", session: { model: "anthropic/claude-sonnet-4-6" } },
+  ]);
 });
