@@ -1,6 +1,4 @@
-import { createReadStream } from "node:fs";
-import { LIMITS } from "../protocol/limits.ts";
-import { messageOf, Refusal } from "../protocol/refusal.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import { Editor } from "../runner/tasks/editor.ts";
 import { foldersFrom } from "../runner/tasks/folders.ts";
 import { foresee, type ImportChoices, importTasks, preview, withChanges } from "../runner/tasks/import.ts";
@@ -10,6 +8,7 @@ import { SHARE_WORDS } from "../share/words.ts";
 import type { Cli } from "./cli.ts";
 import { nextRunsText, previewText } from "./import-preview.ts";
 import { askImport, isPast } from "./import-questions.ts";
+import { askingTerminal, readShared } from "./import-text.ts";
 
 export interface ImportOptions {
   dryRun?: boolean;
@@ -24,28 +23,6 @@ export interface ImportOptions {
   date?: [string, string][];
   replace?: [string, string][];
   skip?: string[];
-}
-
-/** Stops reading just past the limit, which the preview then refuses. */
-async function readText(file: string) {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of file === "-"
-      ? process.stdin.iterator({ destroyOnReturn: false })
-      : createReadStream(file)) {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > LIMITS.fileBytes) break;
-    }
-  } catch (error) {
-    const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
-    throw new Refusal(
-      "not_found",
-      isMissing ? `There is no file ${file}.` : `${file} cannot be read: ${messageOf(error)}`,
-    );
-  }
-  return Buffer.concat(chunks).toString("utf8");
 }
 
 /** The batch and the choices, as far as the flags settle them. */
@@ -82,8 +59,9 @@ async function create(
     const start = `${index + 1}. ${words.outcomes[row.outcome]}: ${row.name}`;
     if ("reason" in row) return `${start}. ${row.reason}`;
     if (row.outcome !== "created") return "id" in row ? `${start} (${row.id})` : start;
-    const next = choices.status === "PAUSED" ? "PAUSED" : nextRunsText(row, cli.language);
-    return `${start} (${row.id}). ${row.description} (${row.timezone}). ${words.labels.next}: ${next}`;
+    const next =
+      choices.status === "PAUSED" ? words.paused : `${words.labels.next}: ${nextRunsText(row, cli.language)}`;
+    return `${start} (${row.id}). ${row.description} (${row.timezone}). ${next}`;
   };
   cli.print({ tasks: rows, cwds: choices.cwds, status: choices.status }, () => rows.map(line).join("\n"));
   const hasClash = !flags.onClash && results.some(({ outcome }) => outcome === "clash");
@@ -93,10 +71,11 @@ async function create(
 }
 
 export async function importCommand(given: Cli, file: string, options: ImportOptions) {
-  const cli: Cli = { ...given, language: options.language ?? given.language };
-  const { language } = cli;
+  const { language = given.language } = options;
   const words = SHARE_WORDS[language];
-  const text = await readText(file);
+  if (file === "-" && given.interactive) given.note(words.paste);
+  const text = await readShared(file);
+  const cli: Cli = { ...given, language, ...(file === "-" && askingTerminal()) };
   const editor = new Editor(cli.place, "user");
   const view = options.dryRun ? editor.read() : await editor.current();
   const batch = applyFlags(cli, view, preview(view, text, { timezone: options.timezone, language }), options);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Automation } from "../config/automation.ts";
 import type { Edit } from "../config/edit-file.ts";
 import { findAutomation } from "../config/find-automation.ts";
@@ -45,11 +46,12 @@ const chosenIn = ({ compiled }: View, call: Call) => [
   ...new Set(neededKeys(call).map((key) => findAutomation(compiled.automations, key))),
 ];
 
-function editOf(view: View, old: Automation, call: Call): Edit {
+function editOf(view: View, old: Automation, call: Call): Edit | undefined {
   const { id } = old;
   const flaw = view.file.entries.find((entry) => entry.id === id)?.flaws[0];
   if (flaw) throw new Refusal("invalid", `The user must mend ${id} in the file first. ${flaw.message}`);
   const next = { event: call.event ?? old.event, entry: entryAfter(old.entry, call) };
+  if (isDeepStrictEqual(next, { event: old.event, entry: old.entry })) return undefined;
   if (next.entry.id !== old.entry.id) throw invalid("An automation's id cannot be changed.");
   checkChange(view, old, next);
   const errors = newErrors({ id, ...next }, view, old);
@@ -64,14 +66,17 @@ function editOf(view: View, old: Automation, call: Call): Edit {
 export async function update(context: Context, call: Call) {
   const { editor, language } = context;
   let ids: string[] = [];
+  let outcome = "";
   const saved = await editor.save((view) => {
     const chosen = chosenIn(view, call);
     if (chosen.length > 1 && (call.name ?? call.automation?.name))
       throw invalid('"name" can go to only one automation.');
     ids = chosen.map(({ id }) => id);
-    return chosen.map((old) => editOf(view, old, withFolders(context, call)));
+    const edits = chosen.flatMap((old) => editOf(view, old, withFolders(context, call)) ?? []);
+    outcome = edits.length ? "updated" : "unchanged";
+    return edits;
   });
-  const result = saved.conflicts.some((id) => ids.includes(id)) ? "conflict" : "updated";
+  const result = saved.conflicts.some((id) => ids.includes(id)) ? "conflict" : outcome;
   if (ids.length === 1) return { result, ...(await describe(context, saved, ids[0] as string)) };
   const { answer = [] } = await askService(editor.place, (client) => client.call("listAutomations", { language }));
   const stored = new Map(answer.map((one) => [one.id, one]));

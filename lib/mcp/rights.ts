@@ -18,7 +18,7 @@ export function checkChange(view: View, old: Automation, next: Content | null) {
       `Nothing was saved. "${old.name}" is a guard from another machine. The user must first approve it with \`xta trust ${old.id}\`, or delete it.`,
     );
   }
-  if (next && old.type && eventTypeOf(next.event) !== old.type && hasApprovedRights(view, old)) {
+  if (next && eventTypeOf(next.event) !== old.type && hasApprovedRights(view, old)) {
     throw new Refusal(
       "forbidden",
       `Nothing was saved. "${old.name}" has more than safe rights, which were granted for ${old.event}. Create a new automation for ${next.event}, which the user can approve, and delete this one.`,

@@ -44,6 +44,17 @@ export async function exportMode({ editor, language }: Context, call: Call) {
   return { result: "exported", share: total === 1 ? rows[0] : rows, total, nextOffset, zones, ...omitted, notes };
 }
 
+const NOT_FOR_IMPORT = [
+  "prompt",
+  "rrule",
+  "cron",
+  "scheduledAt",
+  "validFrom",
+  "validUntil",
+  "modelId",
+  "automation",
+] as const;
+
 const timesOf = ({ description, timezone, nextRuns }: ImportedTask) => ({
   schedule: description,
   timezone,
@@ -53,6 +64,9 @@ const timesOf = ({ description, timezone, nextRuns }: ImportedTask) => ({
 export async function importMode({ editor, cwd, language }: Context, call: Call) {
   const { text, timezone, changes = [], status = "ACTIVE" } = call;
   if (!text) throw new Refusal("usage", 'Mode "import" needs "text": what the user pasted, or the content of a file.');
+  const stray = NOT_FOR_IMPORT.find((key) => call[key] !== undefined);
+  if (stray)
+    throw new Refusal("usage", `Mode "import" takes no "${stray}". Use "changes", or update the task afterwards.`);
   const view = await editor.current();
   const received = preview(view, text, { timezone, language });
   const renamed = call.name && received.length === 1 ? [{ task: 1, name: call.name }] : [];

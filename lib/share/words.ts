@@ -22,6 +22,8 @@ const en = {
   addYes: "Add --yes to go ahead.",
 
   labels: { frequency: "Frequency", rule: "Rule", zone: "Zone", next: "Next runs", prompt: "Prompt", never: "none" },
+  paste: "Paste the text, then press Enter and Ctrl+D.",
+  paused: "Paused.",
   askFolder: (folder: string) => `Folder to run in [${folder}]: `,
   askMoreFolders: "Another folder to run in too (Enter for none): ",
   noFolder: (folder: string) => `There is no folder ${folder}.`,
@@ -64,6 +66,8 @@ const zh: typeof en = {
   addYes: "确认无误后请加 --yes。",
 
   labels: { frequency: "频率", rule: "规则", zone: "时区", next: "接下来", prompt: "提示词", never: "无" },
+  paste: "请粘贴内容，然后按回车和 Ctrl+D。",
+  paused: "已暂停。",
   askFolder: (folder) => `在哪个文件夹运行 [${folder}]：`,
   askMoreFolders: "还要绑定其他文件夹吗（回车表示不用）：",
   noFolder: (folder) => `文件夹 ${folder} 不存在。`,

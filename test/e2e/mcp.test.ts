@@ -82,6 +82,15 @@ describe("with the service up", () => {
     expect((await update(before.id, { status: "ACTIVE" })).nextRuns).toEqual(before.nextRuns);
   });
 
+  test("several automations are paused in one call, and a repeat changes nothing", async () => {
+    const ids = [(await create(task("bulk 1"))).id, (await create(task("bulk 2"))).id];
+    const call = { mode: "update", ids, status: "PAUSED" };
+    expect([(await mcp.call(call)).result, (await mcp.call(call)).result]).toEqual(["updated", "unchanged"]);
+    expect((await mcp.call({ mode: "list", query: "BULK", status: "PAUSED" })).automations.map(({ id }) => id)).toEqual(
+      ids,
+    );
+  });
+
   test("a new kind of schedule replaces the old one", async () => {
     const { id } = await create(task("moving"));
     const schedule = ({ scheduleType, rrule, cron, scheduledAt }) => ({ scheduleType, rrule, cron, scheduledAt });
@@ -95,6 +104,8 @@ describe("with the service up", () => {
 
   test.each([
     [{ mode: "make" }, /"mode" cannot be "make".*list, view/],
+    [{ mode: "import", text: "hello" }, /holds no task/],
+    [{ mode: "import", text: "{}", automation: { permissionMode: "allow-all" } }, /takes no "automation"/],
     [{ mode: "view" }, /needs "id"/],
     [{ mode: "delete", id: "nobody" }, /No automation has the id or name "nobody"/],
     [{ mode: "create", name: "x", prompt: "p" }, /Say when it runs/],

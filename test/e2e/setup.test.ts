@@ -30,6 +30,17 @@ test.each(Object.keys(AGENTS))(
   },
 );
 
+test.each([
+  ["codex", ".codex/config.toml", "[mcp_servers]\n# none yet\n"],
+  ["opencode", ".config/opencode/opencode.json", '{\n  "mcp": {\n    // none yet\n  }\n}\n'],
+])("undoing keeps the empty section of %s and its comment", async (agent, file, original) => {
+  await using home = new Home();
+  home.write(file, original);
+  await home.json("setup", agent);
+  await home.json("setup", agent, "--undo");
+  expect(home.read(file)).toBe(original);
+});
+
 test("each workspace gets its own server, and the skills stay while one is left", async () => {
   await using home = new Home();
   const file = ".codex/config.toml";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Node, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import { JsonEditor } from "../../config/json-edit.ts";
 import { isObject } from "../../protocol/digest.ts";
@@ -13,23 +13,27 @@ export interface Format {
   write(text: string, section: string, name: string, next: Table | undefined): string;
 }
 
-/** The settings with one server changed. A section that is left empty goes too. */
-export function withServer(settings: Table, section: string, name: string, next: Table | undefined) {
-  const result = { ...settings, [section]: { ...(settings[section] as Table), [name]: next } };
-  const servers = result[section] as Table;
+function withServer(settings: Table, section: string, name: string, next: Table | undefined) {
+  const servers = { ...(settings[section] as Table), [name]: next };
   if (!next) delete servers[name];
-  if (!Object.keys(servers).length) delete result[section];
-  return result;
+  return { ...settings, [section]: servers };
+}
+
+function patched(text: string, change: (settings: Table) => Table) {
+  const [editor, settings] = [new JsonEditor(text), parseJson(text) as Table];
+  editor.patch(parseTree(text, [], { allowTrailingComma: true }) as Node, settings, change(settings));
+  return editor.toString();
 }
 
 export const json: Format = {
   read: (text) => parseJson(text) ?? {},
   write(saved, section, name, next) {
     const text = parseJson(saved) === undefined ? `${saved.replace(/(?<=[^\n])$/, "\n")}{}\n` : saved;
-    const [editor, settings] = [new JsonEditor(text), parseJson(text) as Table];
-    const root = parseTree(text, [], { allowTrailingComma: true }) as Node;
-    editor.patch(root, settings, withServer(settings, section, name, next));
-    return editor.toString();
+    const edited = patched(text, (settings) => withServer(settings, section, name, next));
+    // A section that holds nothing, not even a comment, goes too.
+    const { offset = 0, length = 0 } = findNodeAtLocation(parseTree(edited) as Node, [section]) ?? {};
+    const isBare = /^\{\s*\}$/.test(edited.slice(offset, offset + length));
+    return isBare ? patched(edited, ({ [section]: _, ...rest }) => rest) : edited;
   },
 };
 
@@ -39,7 +43,7 @@ export const toml: Format = {
     const eol = text.includes("\r\n") ? "\r\n" : "\n";
     const ours = new RegExp(`^[ \\t]*\\[\\s*${section}\\.["']?${name}["']?\\s*[\\].]`);
     // Comments at the end of a table are about the next one.
-    const comments = (table: string) => table.slice(table.search(/^(?:[ \t]*#.*\s*)*(?![\s\S])/m) >>> 0);
+    const comments = (table: string) => /^[ \t]*(?:#.*(?:\r?\n\s*|$))+(?![\s\S])/m.exec(table)?.[0] ?? "";
     const tables = text.split(/^(?=[ \t]*\[)/m);
     const kept = tables.map((table) => (ours.test(table) ? comments(table) : table)).join("");
     const rest = kept.trim() ? kept.trimEnd() + eol : "";
@@ -53,6 +57,9 @@ export function editServer(format: Format, text: string, section: string, name: 
   const settings = format.read(text);
   if (!isObject(settings)) throw new Error("it does not hold one object");
   const edited = format.write(text, section, name, next);
-  if (isDeepStrictEqual(format.read(edited), withServer(settings, section, name, next))) return edited;
+  if (
+    isDeepStrictEqual({ [section]: {}, ...(format.read(edited) as Table) }, withServer(settings, section, name, next))
+  )
+    return edited;
   throw new Error(`"${section}" is written in a form that cannot be edited safely`);
 }
