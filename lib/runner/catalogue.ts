@@ -36,7 +36,7 @@ const sourceSchema = z.object({
 
 const hostConnectionSchema = z.object({
   slug: name,
-  providerType: z.string(),
+  providerType: z.string().trim().toLowerCase(),
   baseUrl: z.string().nullish(),
   models: z.array(z.union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)])).nullish(),
   defaultModel: z.string().nullish(),

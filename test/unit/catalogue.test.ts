@@ -59,7 +59,7 @@ test("files are read as editors save them, and only names come out", () => {
   save("sources/.DS_Store", "");
   save("skills/weather/SKILL.md", "Look outside.");
   save("skills/empty/notes.txt", "");
-  const host = { slug: "work", providerType: "anthropic", baseUrl: null, models: ["x", { id: "y" }] };
+  const host = { slug: "work", providerType: " Anthropic", baseUrl: null, models: ["x", { id: "y" }] };
   writeFile(hostSettingsFile(place), { llmConnections: [host], defaultLlmConnection: "work" });
   writeFile(agentSettingsFile(place), { connections: { work: { apiKey: "secret" }, goose: { command: "goose" } } });
   writeFile(join(place.userHome, "bin/codex-acp"), "", { mode: 0o755 });
