@@ -7,9 +7,10 @@ import { checkPattern } from "../rules/pattern.ts";
 import { checkActions, checkVariables } from "./check-actions.ts";
 import { checkConditions, checkZoneAt } from "./check-conditions.ts";
 import { checkKeys } from "./check-keys.ts";
-import { error, type Finding, schemaFindings, warning } from "./finding.ts";
+import { error, type Finding, type Path, schemaFindings, stops, warning } from "./finding.ts";
 import { type Entry, entrySchema, rateLimitSchema, settingsSchema } from "./schema.ts";
 
+const MOST_FINDINGS = 200;
 const ENTRY_KEYS = Object.keys(entrySchema.shape);
 export const SCHEDULE_KEYS = ["cron", "rrule", "scheduledAt"] as const;
 
@@ -22,6 +23,8 @@ export function checkEventName(name: string): Finding[] {
 
 /** Every issue of one entry, apart from those of its event's name and of its schedule's rule. */
 export function checkEntry(raw: Record<string, unknown>, type: EventType | undefined, catalogue?: CatalogueNames) {
+  const overlong = overlongLists(raw, []);
+  if (overlong.length) return { entry: undefined, findings: overlong };
   const parsed = entrySchema.safeParse(raw);
   const findings = [
     ...(parsed.error ? schemaFindings(parsed.error.issues, raw) : []),
@@ -36,7 +39,24 @@ export function checkEntry(raw: Record<string, unknown>, type: EventType | undef
   if (raw.permissionMode === "allow-all") {
     findings.push(warning(["permissionMode"], '"allow-all" runs these actions with no checks.'));
   }
-  return { entry: parsed.data as Entry | undefined, findings };
+  // Errors first, so that an entry with very many issues is still known to be invalid.
+  const kept =
+    findings.length > MOST_FINDINGS
+      ? findings.toSorted((a, b) => Number(stops(b)) - Number(stops(a))).slice(0, MOST_FINDINGS)
+      : findings;
+  return { entry: parsed.data as Entry | undefined, findings: kept };
+}
+
+function overlongLists(value: Record<string, unknown>, path: Path): Finding[] {
+  return ["actions", "conditions", "labels", "cwds"].flatMap((key) => {
+    const list = value[key];
+    if (!Array.isArray(list)) return [];
+    if (list.length > LIMITS.listItems)
+      return [error([...path, key], `"${key}" has ${list.length} items; the limit is ${LIMITS.listItems}.`)];
+    return key === "conditions"
+      ? list.flatMap((inner, index) => (isObject(inner) ? overlongLists(inner, [...path, key, index]) : []))
+      : [];
+  });
 }
 
 function checkMatcher(matcher: unknown, type: EventType | undefined) {

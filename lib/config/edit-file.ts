@@ -2,7 +2,7 @@ import type { Node } from "jsonc-parser";
 import { type Content, SETTINGS_ID } from "../protocol/configuration.ts";
 import type { ParsedFile } from "./file.ts";
 import { type Addition, JsonEditor } from "./json-edit.ts";
-import { membersOf } from "./json-text.ts";
+import { memberOf, membersOf } from "./json-text.ts";
 
 export const EMPTY_FILE = '{\n  "version": 2,\n  "automations": {}\n}\n';
 
@@ -29,7 +29,7 @@ export function writeIds(file: ParsedFile): string {
 export function editFile(file: ParsedFile & { root: Node }, edits: Edit[]): string {
   const editor = new JsonEditor(file.text);
   const entries = new Map(file.entries.map((entry) => [entry.id, entry]));
-  const top = (name: string) => membersOf(file.root).find(({ key }) => key === name);
+  const top = (name: string) => memberOf(file.root, name);
   const removed = new Set<Node>();
   const added = new Map<string, unknown[]>();
   const addedAtTop: Addition[] = [];

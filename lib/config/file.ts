@@ -6,7 +6,7 @@ import { quote } from "../protocol/suggest.ts";
 import { checkEventName } from "./check-entry.ts";
 import { checkKeys } from "./check-keys.ts";
 import { error, type Finding, type Path, stops } from "./finding.ts";
-import { membersOf, offsetOf, parseJsonText } from "./json-text.ts";
+import { memberOf, membersOf, offsetOf, parseJsonText } from "./json-text.ts";
 import { fileSchema, idSchema } from "./schema.ts";
 
 export type Placed = Finding & { offset: number };
@@ -66,7 +66,7 @@ export function parseFile(text: string): ParsedFile {
   const inner = repeated.filter((finding) => finding.path.length > 1 && !isEventKey(finding));
   const flawsIn = ({ offset, length }: Node) =>
     inner.filter((flaw) => flaw.offset > offset && flaw.offset < offset + length);
-  const member = (name: string) => membersOf(root).find(({ key }) => key === name)?.value;
+  const member = (name: string) => memberOf(root, name)?.value;
 
   const settings = member("settings");
   if (settings?.type === "object") {

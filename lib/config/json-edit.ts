@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { createScanner, type Edit, type Node } from "jsonc-parser";
 import { isObject } from "../protocol/digest.ts";
-import { membersOf } from "./json-text.ts";
+import { memberOf, membersOf } from "./json-text.ts";
 
 /** A member to add to an object, or, without a key, an item to add to a list. */
 export interface Addition {
@@ -31,7 +31,7 @@ export class JsonEditor {
     if (isObject(previous) && isObject(next)) {
       const members = membersOf(node);
       const stays = (member: (typeof members)[number]) =>
-        Object.hasOwn(next, member.key) && member === members.findLast(({ key }) => key === member.key);
+        Object.hasOwn(next, member.key) && member.value === memberOf(node, member.key)?.value;
       for (const { key, value } of members.filter(stays)) this.patch(value, previous[key], next[key]);
       const added = Object.entries(next).filter(([key]) => !Object.hasOwn(previous, key));
       const gone = members.filter((member) => !stays(member)).map(({ property }) => property);

@@ -88,6 +88,8 @@ export function parseJsonText(text: string) {
   }
 }
 
+type Member = ReturnType<typeof membersOf>[number];
+
 export function membersOf(object: Node | undefined) {
   return (object?.type === "object" ? (object.children ?? []) : []).map((property) => {
     const [keyNode, value] = property.children as [Node, Node];
@@ -95,11 +97,19 @@ export function membersOf(object: Node | undefined) {
   });
 }
 
+const indexes = new WeakMap<Node, Map<string, Member>>();
+
+/** An object's member by its key. Of a key that stands twice, the last counts. */
+export function memberOf(object: Node, key: string) {
+  if (!indexes.has(object)) indexes.set(object, new Map(membersOf(object).map((member) => [member.key, member])));
+  return indexes.get(object)?.get(key);
+}
+
 /** Where a path leads from a node: to its key where it has one, and to the nearest parent where it is missing. */
 export function offsetOf(start: Node, path: Path) {
   let [node, offset] = [start, start.offset];
   for (const step of path) {
-    const member = membersOf(node).findLast(({ key }) => key === step);
+    const member = memberOf(node, String(step));
     const child = node.type === "array" && typeof step === "number" ? node.children?.[step] : member?.value;
     if (!child) break;
     [node, offset] = [child, (member?.keyNode ?? child).offset];

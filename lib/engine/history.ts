@@ -14,18 +14,17 @@ const newestFirst = (a: RunRecord, b: RunRecord) => b.createdAt - a.createdAt ||
 
 export async function history(
   workspace: Workspace,
-  { automationId, limit, offset = 0 }: Input<"history">,
+  { automationId, unfinished, limit, offset = 0 }: Input<"history">,
 ): Promise<Output<"history">> {
   const { store, id } = workspace;
   // Open runs first: one that ends in between is then in the ledger, and none is overlooked.
   const open = (await openRuns(workspace)).filter((run) => (automationId ?? run.automationId) === run.automationId);
-  const lines = automationId
-    ? linesOf(await store.get(LEDGER, id, automationId))
-    : retained(await store.list(LEDGER, id));
+  const ledgerLines = async () =>
+    automationId ? linesOf(await store.get(LEDGER, id, automationId)) : retained(await store.list(LEDGER, id));
   const finished = await store.getMany(
     RUN,
     id,
-    lines.slice(0, limit).map((line) => line.id),
+    (unfinished ? [] : await ledgerLines()).slice(0, limit).map((line) => line.id),
   );
   const records = new Map(
     [...open.sort(newestFirst).slice(0, LIMITS.historyTotal), ...finished].map((run) => [run.id, run]),

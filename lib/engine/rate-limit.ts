@@ -8,13 +8,14 @@ import { DEDUPE_MS } from "./run-record.ts";
 interface Window {
   passed: number;
   dropped: number;
-  /** A short hash of each of the last events, after "+" or "-" for its verdict, so that a repeat counts once. */
+  /** A short hash of each of the last events, after "+" or "!" for its verdict, so that a repeat counts once. */
   recent: string;
   until: number;
 }
 
 const WINDOW: Kind<Window> = { name: "window", expires: ({ until }) => until };
-const MARK_LENGTH = 8;
+/** Short enough that a full window stays within one write unit. */
+const MARK_LENGTH = 6;
 /** A whole request's worth. An older repeat is known by its runs, or by its marker. */
 const REMEMBERED = 100;
 
@@ -26,13 +27,13 @@ export const windowOf = ({ event }: Delivery) => `${event.type}@${Math.floor(Dat
  * it is asked only before a drop.
  */
 export async function admit(workspace: Workspace, delivery: Delivery, limit: number, hasRun: () => Promise<boolean>) {
-  const mark = eventKey(delivery).slice(0, MARK_LENGTH);
+  const mark = Buffer.from(eventKey(delivery), "hex").toString("base64url").slice(0, MARK_LENGTH);
   const blank = { passed: 0, dropped: 0, recent: "", until: workspace.now() + DEDUPE_MS };
   const count = async (mayDrop: boolean) => {
     const window = await workspace.store.update(WINDOW, workspace.id, windowOf(delivery), (current = blank) => {
       const passes = current.passed < limit;
       if (current.recent.includes(mark) || !(passes || mayDrop)) return undefined;
-      const recent = `${current.recent}${passes ? "+" : "-"}${mark}`.slice(-REMEMBERED * (MARK_LENGTH + 1));
+      const recent = `${current.recent}${passes ? "+" : "!"}${mark}`.slice(-REMEMBERED * (MARK_LENGTH + 1));
       return {
         ...current,
         recent,

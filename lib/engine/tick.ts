@@ -96,7 +96,8 @@ async function advance(
           tally: open,
           lastRun: run ? { id: run.id, slot: last } : lastRun,
           pending: { tallies, run },
-          dueAt: now + STORE_WITHIN_MS,
+          // It is due about now anyway, and moving it would cost two writes to the index.
+          dueAt: current.dueAt ?? now,
         }
       : undefined,
   );

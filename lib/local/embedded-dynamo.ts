@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { ClassicLevel } from "classic-level";
 import { type Dynamo, TABLE } from "../store/table.ts";
+import { Committer, type Write } from "./committer.ts";
 
 // These reach into dynalite, whose version is pinned for that reason. Its HTTP server is never started:
 // it checks no credentials, so it gets no port at all.
@@ -12,7 +13,6 @@ type Callback<T = unknown> = (
   error: (Error & { body?: { __type: string; message: string } }) | null,
   result?: T,
 ) => void;
-type Write = { type: "put"; key: string; value: unknown } | { type: "del"; key: string };
 
 interface SubDb {
   get(key: string, done: Callback): void;
@@ -64,8 +64,10 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
   const store: DynaliteStore = load("dynalite/db/index.js").create({ path: folder, createTableMs: 0 });
   const { checkValidations } = load("dynalite/validations/index.js");
   const { db } = store;
+  // dynalite's wrapper of `close` cannot be undone, and the committer may have to open the store again.
+  Reflect.deleteProperty(db, "close");
   await db.open();
-  const commit = groupCommit(db);
+  const committer = new Committer(db);
   const items = store.getItemDb(LOCAL_TABLE);
   const index = store.getIndexDb("Global", LOCAL_TABLE, dueIndex.name);
   const [itemPrefix, indexPrefix] = [`item-${LOCAL_TABLE}~`, `index-global~${LOCAL_TABLE}~${dueIndex.name}~`];
@@ -78,12 +80,20 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
     const writes: Write[] = [];
     const write = (change: Write, done: Callback, isLast: boolean) => {
       writes.push(change);
-      if (isLast) commit(writes).then(() => done(null), done);
+      if (isLast) committer.commit(writes).then(() => done(null), done);
       else done(null);
     };
     const writing = (sub: SubDb, prefix: string, isLast: boolean): SubDb => ({
       ...sub,
-      get: (key, done) => done(null, db.getSync(prefix + key)),
+      get(key, done) {
+        let item: unknown;
+        try {
+          item = db.getSync(prefix + key);
+        } catch (error) {
+          return done(error as Error);
+        }
+        done(null, item);
+      },
       put: (key, value, done) => write({ type: "put", key: prefix + key, value }, done, isLast),
       del: (key, done) => write({ type: "del", key: prefix + key }, done, isLast),
     });
@@ -102,7 +112,7 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
       rules: { types: object; custom: object };
     }
   >();
-  const call = <T>(operation: string, input: object) =>
+  const perform = <T>(operation: string, input: object) =>
     new Promise<T>((resolve, reject) => {
       const file = `${operation.charAt(0).toLowerCase()}${operation.slice(1)}.js`;
       const known = operations.get(file) ?? {
@@ -121,24 +131,8 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
       known.act(storeForOneCall(), data, done);
     });
 
-  return { dynamo: call, call, compact: () => db.compactRange("", "\xff"), close: () => db.close() };
-}
+  const call = <T>(operation: string, input: object) =>
+    committer.isDamaged ? committer.repair().then(() => perform<T>(operation, input)) : perform<T>(operation, input);
 
-/** Writes that arrive while one batch is on its way to the disk share the next. */
-function groupCommit(db: ClassicLevel<string, unknown>) {
-  let next: { writes: Write[]; done: Promise<void> } | undefined;
-  let last: Promise<unknown> = Promise.resolve();
-  return (writes: Write[]) => {
-    if (!next) {
-      const batch: Write[] = [];
-      const done = last.then(() => {
-        next = undefined;
-        return db.batch(batch);
-      });
-      last = done.catch(() => {});
-      next = { writes: batch, done };
-    }
-    next.writes.push(...writes);
-    return next.done;
-  };
+  return { dynamo: call, call, compact: () => db.compactRange("", "\xff"), close: () => db.close() };
 }

@@ -8,6 +8,7 @@ export const LIMITS = {
   eventBytes: 64 * KIB,
   outputBytes: 16 * KIB,
   matcherLength: 500,
+  listItems: 1000,
   conditionLevels: 8,
   jsonDepth: 64,
   chainRuns: 5,

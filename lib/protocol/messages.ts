@@ -159,6 +159,7 @@ export const MESSAGES = {
   history: message(
     z.object({
       automationId: id.optional(),
+      unfinished: z.union([z.boolean(), z.stringbool()]).optional().describe("Only the runs that have not ended."),
       limit: count(2 * LIMITS.historyTotal),
       offset: count(2 * LIMITS.historyTotal),
     }),

@@ -18,6 +18,7 @@ const route = (method: Route["method"], path: string, needs: Route["needs"], sum
   summary,
 });
 
+// An automation's id is free text, so it never stands in a path: API Gateway decodes paths before it passes them on.
 export const ROUTES = {
   emit: route(
     "POST",
@@ -29,8 +30,8 @@ export const ROUTES = {
   diagnose: route("GET", "/diagnosis", "runner", "Stuck runs and missing schedules."),
 
   listAutomations: route("GET", "/automations", "runner", "Every automation, invalid ones too, by last run."),
-  getAutomation: route("GET", "/automations/:id", "runner", "One automation."),
-  testAutomation: route("POST", "/automations/:id/test", "runner", "Start a run with a sample or given event."),
+  getAutomation: route("GET", "/automation", "runner", "One automation."),
+  testAutomation: route("POST", "/tests", "runner", "Start a run with a sample or given event."),
   edit: route("POST", "/changes", "runner", "Create, change or delete automations: all or, with a 409, none."),
   sync: route("POST", "/sync", "runner", "Merge a machine's edits, and fetch those of others."),
   settleConflict: route("POST", "/conflicts/:id", "runner", "Choose one side of a sync conflict."),

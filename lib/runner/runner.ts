@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HOUR, MINUTE } from "../protocol/limits.ts";
+import { DAY, MINUTE } from "../protocol/limits.ts";
 import type { Log } from "../protocol/log.ts";
 import type { Ring } from "../protocol/work.ts";
 import { asksOf } from "./asks.ts";
@@ -76,7 +76,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
     skewMs = Math.abs(now - Date.now()) > SKEW_MS + performance.now() - askedAt ? now - Date.now() : 0;
     follower.catchUp(revision);
     dispatcher.hearAll(offers, askedAt);
-    if (mirror.outdated || Date.now() - mirroredAt > (isConnected ? HOUR : MINUTE)) {
+    if (mirror.outdated || Date.now() - mirroredAt > (isConnected ? DAY : MINUTE)) {
       mirroredAt = Date.now();
       mirror.refresh();
     }

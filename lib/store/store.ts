@@ -25,6 +25,8 @@ export class Store {
   readonly #table: string;
   /** Only ever a guess at what an update will find: the write's condition checks it. */
   readonly #seen = new Map<string, Seen<unknown>>();
+  /** Kinds for which a guess has been wrong: other processes write them, and a read costs less than a failed write. */
+  readonly #shared = new Set<string>();
   readonly #waiting = new Map<string, Job<never>[]>();
 
   constructor(dynamo: Dynamo, table: string) {
@@ -120,7 +122,7 @@ export class Store {
 
   async #apply<T>(kind: Kind<T>, workspace: string, id: string, jobs: Job<T>[], expect?: "new") {
     const name = nameOf(kind, workspace, id);
-    let seen = this.#seen.get(name) as Seen<T> | undefined;
+    let seen = (this.#shared.has(kind.name) ? undefined : this.#seen.get(name)) as Seen<T> | undefined;
     let guessed = seen !== undefined || expect === "new";
     if (!guessed) seen = await this.#read(kind, workspace, id);
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -136,6 +138,7 @@ export class Store {
           return results;
         }
         if (!guessed) await backOff(attempt);
+        else if (seen) this.#shared.add(kind.name);
       }
       seen = await this.#read(kind, workspace, id);
       guessed = false;

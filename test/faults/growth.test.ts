@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -16,6 +15,7 @@ import { Store } from "../../lib/store/store.ts";
 import { echo, engineBed } from "../support/engine-bed.ts";
 import { Home } from "../support/home.ts";
 import { post, sink } from "../support/sink.ts";
+import { rssMb } from "../support/timing.ts";
 import { sized } from "./scale.ts";
 
 const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -72,7 +72,6 @@ test.each(Object.keys(JOBS))("ten times the %s takes far less than a hundred tim
   expect(tenfold).toBeLessThan(30 * Math.max(usual, 10));
 });
 
-const rssOf = (pid) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
 const sizeOf = (folder) =>
   readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0) / 2 ** 20;
 
@@ -96,7 +95,7 @@ test("over very many runs memory stays level, and the store shrinks again once r
       }
     };
     await Promise.all(many(32, sender));
-    return rssOf(home.process.pid);
+    return rssMb(home.process.pid);
   };
   const [early, late] = [await sendUpTo(runs / 3), await sendUpTo(runs)];
   await home.stop();

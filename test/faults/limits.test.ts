@@ -25,7 +25,7 @@ test.each([
   ["a million brackets", "[".repeat(1_000_000), /levels deep/],
   ["a million commas", `{${",".repeat(1_000_000)}}`, /not JSON/],
   ["a long matcher", fileOf({ matcher: "(a".repeat(400_000) }), /500 characters/],
-  ["100,000 bad actions", fileOf({ actions: Array(100_000).fill({ a: 1 }) }), /"type" is missing/],
+  ["100,000 bad actions", fileOf({ actions: Array(100_000).fill({ a: 1 }) }), /limit is 1000/],
   [
     "80,000 unknown keys and a bad value",
     fileOf({ enabled: 1, ...Object.fromEntries(Array.from({ length: 80_000 }, (_, i) => [`k${i}`, 1])) }),
