@@ -14,6 +14,7 @@ import { Construct } from "constructs";
 import { BUS_EVENT, type FunctionName } from "../lib/aws/settings.ts";
 import { TABLE } from "../lib/store/table.ts";
 import { Alarms } from "./alarms.ts";
+import { exempt } from "./exemptions.ts";
 import { type Access, Handler } from "./handler.ts";
 import { Schedules } from "./schedules.ts";
 import { createTable } from "./table.ts";
@@ -181,5 +182,6 @@ export class Automations extends Construct {
 
     const watched = { ...this.functions, api: this.api, deadLetters: this.deadLetters };
     this.alarmTopic = new Alarms(this, "Alarms", watched).topic;
+    exempt(this);
   }
 }

@@ -73,6 +73,11 @@ export class Deployment {
     const isUp = () => fetch(`${this.endpoint}/_ministack/health`).catch(() => undefined);
     await until("the emulator", isUp, 60_000, 200);
     await this.cdk("bootstrap");
+    await this.create();
+  }
+
+  async create() {
+    delete this.context.doorbellUrl;
     await this.deploy();
     const onEmulator = (url: string) => `${this.endpoint}/_aws/execute-api/${new URL(url).hostname.split(".")[0]}`;
     this.url = `${onEmulator(this.outputs.ApiUrl)}/$default`;
@@ -139,7 +144,9 @@ export class Deployment {
     );
     const whole = Schedules.map(({ Name, GroupName }) => scheduler.send(new GetScheduleCommand({ Name, GroupName })));
     // One may be deleted between the two calls.
-    return (await Promise.allSettled(whole)).flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
+    return (await Promise.allSettled(whole)).flatMap((one) =>
+      one.status === "fulfilled" ? [{ ...one.value, $metadata: undefined }] : [],
+    );
   }
 
   async stop() {
@@ -152,3 +159,18 @@ export class Deployment {
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }
+
+/** An automation that `safe` allows, and that appends a line to `ID.log` in the home. */
+export const logging = (id: string, text: string, more = {}) => ({
+  id,
+  actions: [{ type: "command", command: `echo "${text}" >> ~/${id}.log` }],
+  ...more,
+});
+
+/** `until` for what takes a call to the emulator, which is slow, and up to a few minutes. */
+export const eventually = (what: string, probe) => until(what, probe, 180_000, 500);
+
+export const runOf = (home: Home, automationId: string, status: string) =>
+  eventually(`a ${status} run of ${automationId}`, async () =>
+    (await home.history(automationId)).find((run) => run.status === status),
+  );
