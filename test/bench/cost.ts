@@ -121,10 +121,11 @@ async function runs() {
   return results;
 }
 
-async function idleMonth(automations: number) {
+/** A day, scaled to a month, in a workspace whose history is as long as it gets. */
+async function idleMonth() {
   await using world = await World.open();
   const count = meter(world);
-  const entries = Array.from({ length: automations }, (_, index) => echo(`a${index}`));
+  const entries = Array.from({ length: 50 }, (_, index) => echo(`a${index}`));
   await using runner = await connectedRunner(world, { LabelAdd: entries });
   // Late events fill history with records, and start no process.
   const late = label("x", { time: new Date(Date.now() - 25 * HOUR).toISOString() });
@@ -136,7 +137,7 @@ async function idleMonth(automations: number) {
     await runner.pass(2 * HOUR);
   };
   await twoHours();
-  const idle = await count(4 / MONTH_HOURS, () => times(2, twoHours), 4 * 60);
+  const idle = await count(24 / MONTH_HOURS, () => times(12, twoHours), 24 * 60);
   await world.invoke("sweep");
   const sweepAnHour = () =>
     times(61, () => {
@@ -155,13 +156,12 @@ export default async function () {
   ];
   const aMillion = (target) => (value) => ({ value, unit: "$ a million", target });
   const aMonth = (target?) => (value) => ({ value: value / 1e6, unit: "$ a month", target });
-  const [each, small, full] = [await runs(), await idleMonth(5), await idleMonth(50)];
+  const [each, { idle, sweeper }] = [await runs(), await idleMonth()];
   return [
     ...Object.entries(each).flatMap(([what, result]) =>
       rows(what, result, aMillion(/run/.test(what) ? "≤ 10" : undefined)),
     ),
-    ...rows("an idle runner's month, 100 runs in history", small.idle, aMonth("≤ 0.05")),
-    ...rows("an idle runner's month, 1,000 runs in history", full.idle, aMonth("≤ 0.05")),
-    ...rows("the sweeper's month, one workspace", small.sweeper, aMonth()),
+    ...rows("an idle runner's month", idle, aMonth("≤ 0.05")),
+    ...rows("the sweeper's month, one workspace", sweeper, aMonth()),
   ];
 }

@@ -113,19 +113,14 @@ export class Deployment {
     const home = new Home({ XIANTONG_WORKSPACE_ID: workspace });
     if (automations) home.save(automations, settings);
     await this.login(home, name);
+    const startedAt = Date.now();
     await home.start("runner", "--poll", "0");
-    // The runner looks once more a moment after its socket opens, which must not be what finds a test's run.
-    const seen = new Set();
-    await until(
-      `the last poll of ${name}`,
-      async () => {
-        const runner = (await home.client.call("status", {})).runners.find((one) => one.name === name);
-        if (runner) seen.add(Date.parse(runner.lastSeen));
-        return seen.size > 1 && Math.max(...seen) - Math.min(...seen) > 2900;
-      },
-      60_000,
-      400,
-    );
+    // The runner polls once more three seconds after its socket opens, and that must not be what finds a test's run.
+    await eventually(`the last poll of ${name}`, async () => {
+      const { runners } = await home.client.call("status", {});
+      const polledAt = Date.parse(runners.find((runner) => runner.name === name)?.lastSeen);
+      return polledAt - startedAt > 3000 && Date.now() - polledAt > 3500;
+    });
     return home;
   }
 

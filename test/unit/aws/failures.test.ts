@@ -259,3 +259,12 @@ test("a replay takes a letter from Lambda, a rule or Scheduler to its function, 
   const queued = (await runs()).filter(({ status }) => status === "queued");
   expect(queued.map(({ automationId }) => automationId).sort()).toEqual(["hook", "hook", "s"]);
 });
+
+test("names survive API Gateway, which decodes a request's path", async () => {
+  await using world = await World.open();
+  const id = "a/b?c#d 100% 早";
+  const { call } = await world.workspace([["LabelAdd", echo(id)]], "工作");
+  expect(await call("getAutomation", { id })).toMatchObject({ id });
+  const { runId } = await call("testAutomation", { id });
+  expect((await call("history", { automationId: id })).runs).toMatchObject([{ id: runId }]);
+});
