@@ -13,7 +13,9 @@ if (command === "hook" && (flag === undefined || (flag === "--workspace" && work
   void Promise.resolve()
     .then(() => hook(locate(process.env, workspace)))
     .then(deny, (error) => deny(`xta could not check its guards: ${error.message}`));
+} else if (Number.parseInt(process.versions.node, 10) < 22) {
+  process.stderr.write(`xta needs Node 22.12 or later, and this is ${process.version}.\n`);
+  process.exitCode = 1;
 } else {
-  process.getBuiltinModule("node:module").enableCompileCache?.();
   void import("./main.ts");
 }

@@ -3,11 +3,14 @@ import { fileIssues } from "../config/validate.ts";
 import type { Output } from "../protocol/messages.ts";
 import { messageOf, Refusal } from "../protocol/refusal.ts";
 import { sandboxKind } from "../runner/actions/sandbox.ts";
+import { HOOK_AGENTS, type HookAgent, hookStatus } from "../runner/agents/hooks.ts";
 import { findAgents } from "../runner/agents/installed.ts";
 import { readCatalogue } from "../runner/catalogue.ts";
 import { findService, runningHost } from "../runner/connection.ts";
 import { waitingLetters } from "../runner/outbox.ts";
+import type { Place } from "../runner/place.ts";
 import { readView, type View } from "../runner/workspace/view.ts";
+import { builtFile } from "./built-files.ts";
 import type { Cli } from "./cli.ts";
 import { counted, issueText } from "./format.ts";
 
@@ -23,6 +26,15 @@ const warn = (name: string, message: string, fix: string): Check => ({ name, sta
 const problem = (name: string, message: string, fix: string): Check => ({ name, state: "problem", message, fix });
 
 const CLOCK_TOLERANCE_MS = 60_000;
+
+function hooksAreOutdated(place: Place, agent: HookAgent) {
+  try {
+    return hookStatus(place, agent, { node: process.execPath, script: builtFile("xta.cjs") }) === "outdated";
+  } catch {
+    // Settings that cannot be read are the agent's own to complain about.
+    return false;
+  }
+}
 
 async function machineChecks({ place }: Cli, view: View): Promise<Check[]> {
   const { onDisk, file, compiled, records } = view;
@@ -68,6 +80,13 @@ async function machineChecks({ place }: Cli, view: View): Promise<Check[]> {
           "No agent is on PATH, so prompts need a host app or a configured agent.",
           `Install one: ${agents[0]?.install}`,
         ),
+    ...HOOK_AGENTS.filter((agent) => hooksAreOutdated(place, agent)).map((agent) =>
+      problem(
+        "hooks",
+        `The hooks of ${agent} call another copy of Node or xta, or lack an event.`,
+        `Run \`xta hooks install ${agent}\`.`,
+      ),
+    ),
     ...(stale.length
       ? [
           problem(

@@ -1,9 +1,10 @@
 // `npm run test:agents`: installs the pinned agents once, then runs the suite with no way out to the network.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { runOffline } from "../support/offline.ts";
 
 const manifest = JSON.stringify({
   private: true,
@@ -30,12 +31,4 @@ if (!existsSync(join(folder, "installed"))) {
   writeFileSync(join(folder, "installed"), "");
 }
 
-const offline = ["-n", "-rn"]
-  .map((flags) => ["unshare", flags, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"])
-  .find(([program, ...args]) => spawnSync(program, [...args, "true"]).status === 0);
-if (!offline) console.error("`unshare -n` is not available here, so the agents are not cut off from the network.");
-
-const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "agents"];
-const [program, ...args] = [...(offline ?? []), ...vitest, ...process.argv.slice(2)];
-const env = { ...process.env, XTA_TEST_AGENTS: join(folder, "node_modules", ".bin") };
-process.exitCode = spawnSync(program, args, { env, stdio: "inherit" }).status ?? 1;
+process.exitCode = runOffline("agents", { XTA_TEST_AGENTS: join(folder, "node_modules", ".bin") });

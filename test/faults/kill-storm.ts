@@ -6,6 +6,8 @@ import { fleet } from "../support/fleet.ts";
 import { until } from "../support/home.ts";
 import { post } from "../support/sink.ts";
 
+const NAMES = ["server", "one", "two"];
+
 async function storedRuns(home) {
   const store = await openDynamo(storeFolder(home.place));
   const runs = [];
@@ -24,19 +26,24 @@ async function storedRuns(home) {
  * Gives each way in which the promise was broken. `bin` is the build to run.
  */
 export async function killStorm({ events, kills, seed, bin }) {
-  const random = seeded(seed);
+  const random = seeded(seed * 7919);
   await using team = await fleet("one", "two");
   const { server, machines, token } = team;
   const homes = [server, ...machines];
   await server.stop();
   server.env.XIANTONG_WORKSPACE_ID = "team";
   const command = 'echo "$XIANTONG_LABEL" >> ~/started.log; [ $((RANDOM % 10)) != 0 ] || sleep 0.3';
+  // The service's own runner wins most races, so each runner also has work that only it may take.
+  const automations = [...NAMES, "any"].map((id) => ({
+    id,
+    matcher: `^${id}`,
+    runner: NAMES.find((name) => name === id),
+    permissionMode: "allow-all",
+    actions: [{ type: "command", command }],
+  }));
   for (const home of homes) {
     home.bin = bin ?? home.bin;
-    home.save(
-      { LabelAdd: [{ id: "a", permissionMode: "allow-all", actions: [{ type: "command", command }] }] },
-      { rateLimits: { LabelAdd: 100_000 } },
-    );
+    home.save({ LabelAdd: automations }, { rateLimits: { LabelAdd: 100_000 } });
   }
   const start = (home) => (home === server ? home.up("--name", "server") : home.start("runner", "--poll", "1"));
   await start(server);
@@ -52,7 +59,7 @@ export async function killStorm({ events, kills, seed, bin }) {
       },
       60_000,
     );
-  const labels = Array.from({ length: events }, (_, i) => `n${i}`);
+  const labels = Array.from({ length: events }, (_, i) => `${NAMES[i % 5] ?? "any"}-${i}`);
   const killed = [];
   const perKill = Math.ceil(events / kills);
   for (let round = 0; round < kills; round++) {
@@ -65,15 +72,15 @@ export async function killStorm({ events, kills, seed, bin }) {
       if (resent.length) await send(resent);
     })();
     await sleep(20 + random() * 300);
-    const index = Math.floor(random() * homes.length);
+    const index = round % homes.length;
     await homes[index].stop("SIGKILL");
-    killed.push({ runner: ["server", "one", "two"][index], at: Date.now() });
+    killed.push({ runner: NAMES[index], at: Date.now() });
     await start(homes[index]);
     await sending;
   }
   await until(
     "every run to end",
-    async () => (await server.history("a")).every(({ finishedAt }) => finishedAt),
+    async () => (await server.history()).every(({ finishedAt }) => finishedAt),
     300_000,
     500,
   );
