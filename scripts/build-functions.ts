@@ -1,4 +1,4 @@
-import { cp, mkdir } from "node:fs/promises";
+import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { FUNCTIONS } from "../lib/aws/settings.ts";
@@ -25,6 +25,5 @@ export async function buildFunctions(outdir: string) {
       banner: {},
     }),
   ]);
-  await mkdir(join(outdir, "console"), { recursive: true });
   await cp(join(outdir, "console"), join(outdir, "functions", "api", "console"), { recursive: true });
 }

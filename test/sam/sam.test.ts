@@ -103,6 +103,18 @@ describe("without a container engine", () => {
     expect(delivered.stderr).toContain("Run of label: queued");
   });
 
+  test.each([[["invoke", "api"]], [["start-api"]]])(
+    "SAM knows each option that the script gives it: %s",
+    async (args) => {
+      const folder = mkdtempSync(join(dir, "echo-"));
+      writeFileSync(join(folder, "sam"), '#!/bin/sh\necho "$@"\n', { mode: 0o755 });
+      const { stdout } = await run(process.execPath, ["scripts/sam.ts", ...args], { ...offline, PATH: folder });
+      expect(stdout).toMatch(new RegExp(`^local ${args[0]} .*--template \\S+local.template.json`));
+      const known = (await sam("local", args[0], "--help")).stdout.match(/--[\w-]+/g);
+      expect(known).toEqual(expect.arrayContaining(stdout.match(/ --[\w-]+/g).map((option) => option.trim())));
+    },
+  );
+
   test("the script names what is missing", async () => {
     const failure = (args, env) => invoke(args, env).catch(({ code, stderr }) => `${code} ${stderr}`);
     expect(await failure(["other"], offline)).toMatch(/^2 Usage: .*api\|evaluate/);
