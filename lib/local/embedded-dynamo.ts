@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { Readable } from "node:stream";
 import type { ClassicLevel } from "classic-level";
 import { type Dynamo, TABLE } from "../store/table.ts";
 import { Committer, type Write } from "./committer.ts";
@@ -59,6 +60,23 @@ export interface EmbeddedDynamo {
   close(): Promise<void>;
 }
 
+/** In place of dynalite's own stream, which never closes its iterator. An open one keeps all old data on the disk. */
+function valuesIn(db: DynaliteStore["db"], range: object) {
+  const iterator = db.values({ ...range, highWaterMarkBytes: 1 << 18 });
+  return new Readable({
+    objectMode: true,
+    read() {
+      iterator.nextv(500).then(
+        (values) => {
+          for (const value of values.length ? values : [null]) this.push(value);
+        },
+        (error) => this.destroy(error),
+      );
+    },
+    destroy: (error, done) => void iterator.close().then(() => done(error), done),
+  });
+}
+
 /** dynalite on a folder, called in process. */
 export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
   const store: DynaliteStore = load("dynalite/db/index.js").create({ path: folder, createTableMs: 0 });
@@ -66,6 +84,7 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
   const { db } = store;
   // dynalite's wrapper of `close` cannot be undone, and the committer may have to open the store again.
   Reflect.deleteProperty(db, "close");
+  Object.assign(db, { createValueStream: (range: object) => valuesIn(db, range) });
   await db.open();
   const committer = new Committer(db);
   const items = store.getItemDb(LOCAL_TABLE);

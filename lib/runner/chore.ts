@@ -48,7 +48,9 @@ export class Chore {
       const pause = Math.min(10_000, 50 * 2 ** failures) * (0.5 + Math.random() / 2);
       if (failures) await sleep(pause, undefined, { signal: this.#stop }).catch(() => {});
     }
+    // Whoever asked just before a stop gets no attempt.
     this.#attempt.resolve();
+    this.#attempt = Promise.withResolvers();
     this.#going = undefined;
   }
 }
