@@ -21,7 +21,7 @@ function Page({ steps: [section, id, verb] }: { steps: string[] }) {
   if (section === "automations" && id) return verb === "edit" ? <EditPage id={id} /> : <DetailPage id={id} />;
   if (section === "new") return <NewPage example={id} />;
   if (section === "week") return <WeekPage />;
-  if (section === "why") return <ExplainPage runId={id} />;
+  if (section === "why") return <ExplainPage about={id} />;
   if (section === "share") return <SharePage isImport={id === "import"} />;
   return section === "machines" ? <MachinesPage /> : <ListPage />;
 }

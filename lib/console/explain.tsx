@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { EventType } from "../protocol/event-types.ts";
+import { type EventType, eventTypeOf } from "../protocol/event-types.ts";
 import type { Output } from "../protocol/messages.ts";
 import { type Fields, textOf } from "./entry.ts";
 import { EventData, EventSelect, sampleOf } from "./parts/event-form.tsx";
@@ -22,6 +22,8 @@ interface Question {
   type: EventType;
   data: Fields;
   time?: string;
+  /** `time` as its picker shows it. */
+  clock?: string;
 }
 
 function Verdicts({ verdicts }: { verdicts: Output<"explain"> }) {
@@ -62,14 +64,20 @@ function Verdicts({ verdicts }: { verdicts: Output<"explain"> }) {
   );
 }
 
-export function ExplainPage({ runId }: { runId?: string }) {
+/** `about` is a run's id or an event type, to start from. */
+export function ExplainPage({ about = "" }: { about?: string }) {
+  const aboutType = eventTypeOf(about);
   const [question = { type: "LabelAdd", data: sampleOf("LabelAdd") }, keep] = useDraft<Question>("explain");
-  const [picked, setPicked] = useState(runId);
+  const [picked, setPicked] = useState(aboutType ? "" : about);
   const runs = useAnswer({ limit: 30 }, (input) => client.call("history", input)).value?.runs ?? [];
   const run = useAnswer(picked ? { id: picked } : undefined, (input) => client.call("getRun", input));
   const event = run.value?.event;
-  useEffect(() => event && keep({ type: event.type, data: event.data, time: event.time }), [run.value?.id]);
-  const answer = useAnswer(question, (input) => client.call("explain", input), { delayMs: TYPING_MS });
+  useEffect(() => {
+    if (aboutType && aboutType !== question.type) keep({ type: aboutType, data: sampleOf(aboutType) });
+  }, []);
+  useEffect(() => event && keep({ ...event, clock: wallClock(new Date(event.time)).slice(0, 16) }), [run.value?.id]);
+  const { type, data, time, clock } = question;
+  const answer = useAnswer({ type, data, time }, (input) => client.call("explain", input), { delayMs: TYPING_MS });
 
   const recent: Choices = { "": ["Choose…", "请选择…"] };
   // One event can start several runs. The picked run comes last, so it is the one that stands for its event.
@@ -80,10 +88,9 @@ export function ExplainPage({ runId }: { runId?: string }) {
     recent[id] = [text, text];
   }
   function change(part: Partial<Question>) {
-    setPicked(undefined);
+    setPicked("");
     keep({ ...question, ...part });
   }
-  const { type, data, time } = question;
   return (
     <>
       <Heading
@@ -99,7 +106,7 @@ export function ExplainPage({ runId }: { runId?: string }) {
             <Select
               label={t("Pick a recent one", "选择最近的事件")}
               choices={recent}
-              value={picked ?? ""}
+              value={picked}
               onChange={setPicked}
             />
           )}
@@ -110,8 +117,10 @@ export function ExplainPage({ runId }: { runId?: string }) {
             label={t("When it happens", "发生时间")}
             hint={t(`In ${browserZone}. Empty means now.`, `时区为 ${browserZone}，留空表示现在。`)}
             type="datetime-local"
-            value={time && wallClock(new Date(time)).slice(0, 16)}
-            onChange={(clock) => change({ time: new Date(textOf(clock)).toJSON() ?? undefined })}
+            value={clock}
+            onChange={(clock) =>
+              change({ clock: clock as string | undefined, time: new Date(textOf(clock)).toJSON() ?? undefined })
+            }
           />
         </Card>
         {answer.value ? <Verdicts verdicts={answer.value} /> : <Pending answer={answer} />}

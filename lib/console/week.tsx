@@ -10,13 +10,14 @@ import { browserZone, formatTime, moment } from "./words/time.ts";
 
 type Upcoming = Output<"upcoming">[number];
 
-const DAYS = 7;
+/** Today and the seven after it. */
+const DAYS = 8;
 const runsText = (count: number) => t(count === 1 ? "1 run" : `${count} runs`, `${count} 次`);
 
-/** The next seven times 24 hours touch eight days of the calendar, and a change of clocks makes those unequal. */
+/** From the calendar, since a change of clocks makes days unequal. */
 function midnights(now: Date) {
   return Array.from(
-    { length: DAYS + 2 },
+    { length: DAYS + 1 },
     (_, day) => +new Date(now.getFullYear(), now.getMonth(), now.getDate() + day),
   );
 }
@@ -25,35 +26,38 @@ function midnights(now: Date) {
 function placeOf(at: number, edges: number[]) {
   const day = edges.findLastIndex((edge) => edge <= at);
   const [from = at, to = at + 1] = edges.slice(day);
-  return ((day + (at - from) / (to - from)) / (DAYS + 1)) * 100;
+  return ((day + (at - from) / (to - from)) / DAYS) * 100;
 }
 
 function Lane({ item: { id, name, slots, more }, edges }: { item: Upcoming; edges: number[] }) {
   const places = slots.map((slot) => placeOf(Date.parse(slot), edges));
-  const [first = 0, last = 0] = [places[0], places.at(-1)];
-  const count = runsText(slots.length + more);
+  const count = more ? t("frequent", "频繁") : runsText(slots.length);
+  const now = placeOf(Date.now(), edges);
+  const dayWidth = 100 / DAYS;
+  const busyDays = [...new Set(places.map((place) => Math.floor(place / dayWidth) * dayWidth))];
   return (
     <li class="lane">
       <p>
         <a href={href("automations", id)}>{name}</a> <small class="muted">{count}</small>
       </p>
       <svg role="img" aria-label={`${count}, ${t("first", "首次")} ${moment(slots[0] as string)}`}>
-        <rect class="past" width={`${placeOf(Date.now(), edges)}%`} height="100%" />
-        {more > 0 ? (
-          <line
-            class="band"
-            x1={`${first}%`}
-            x2={`${Math.max(last, placeOf(Date.now(), edges) + 87.5)}%`}
-            y1="50%"
-            y2="50%"
-          />
-        ) : (
-          slots.map((slot, index) => (
-            <circle key={slot} cx={`${places[index]}%`} cy="50%" r={slots.length > 28 ? 1.5 : 5}>
-              <title>{moment(slot)}</title>
-            </circle>
-          ))
-        )}
+        <rect class="past" width={`${now}%`} height="100%" />
+        {more > 0
+          ? busyDays.map((left) => (
+              <line
+                key={left}
+                class="band"
+                x1={`${Math.max(left + 0.8, now)}%`}
+                x2={`${Math.max(left + dayWidth - 0.8, now)}%`}
+                y1="50%"
+                y2="50%"
+              />
+            ))
+          : slots.map((slot, index) => (
+              <circle key={slot} cx={`${places[index]}%`} cy="50%" r={slots.length > 4 * DAYS ? 1.5 : 5}>
+                <title>{moment(slot)}</title>
+              </circle>
+            ))}
       </svg>
     </li>
   );
@@ -88,8 +92,7 @@ function Day({ from, to, items }: { from: number; to: number; items: Upcoming[] 
   );
 }
 
-function Week({ items }: { items: Upcoming[] }) {
-  const edges = midnights(new Date());
+function Week({ items, edges }: { items: Upcoming[]; edges: number[] }) {
   const days = edges.slice(0, -1);
   const [lanes, more] = usePaged(
     items.toSorted((a, b) => Date.parse(a.slots[0] ?? "") - Date.parse(b.slots[0] ?? "")),
@@ -120,8 +123,8 @@ function Week({ items }: { items: Upcoming[] }) {
       {countable.length < items.length && (
         <p class="muted">
           {t(
-            "A band stands for more than 24 runs a day. Those are left out here.",
-            "横条表示每天超过 24 次的计划，此处不再逐条列出。",
+            "A frequent schedule, with over 24 runs a day, has a band on its days above, and is left out here.",
+            "每天超过 24 次的计划在上图中以横条标出运行日期，此处不再逐条列出。",
           )}
         </p>
       )}
@@ -136,6 +139,10 @@ function Week({ items }: { items: Upcoming[] }) {
 
 export function WeekPage() {
   const answer = useAnswer({ days: DAYS }, (input) => client.call("upcoming", input), { everyMs: () => MINUTE });
+  const edges = midnights(new Date());
+  const items = (answer.value ?? [])
+    .map((item) => ({ ...item, slots: item.slots.filter((slot) => Date.parse(slot) < (edges[DAYS] as number)) }))
+    .filter(({ slots }) => slots.length);
   return (
     <>
       <Heading
@@ -147,8 +154,8 @@ export function WeekPage() {
       />
       {!answer.value ? (
         <Pending answer={answer} />
-      ) : answer.value.length ? (
-        <Week items={answer.value} />
+      ) : items.length ? (
+        <Week items={items} edges={edges} />
       ) : (
         <Empty icon="schedule" title={t("Nothing is scheduled for the next seven days", "未来七天没有定时运行")}>
           <a href={href("new")}>{t("Schedule something", "新建定时自动化")}</a>

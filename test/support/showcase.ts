@@ -75,10 +75,11 @@ export async function editElsewhere(home, id, next) {
   await home.client.call("sync", { ...call, instance, changes: [{ id, bases: ["outdated"], next }] });
 }
 
-/** A client with an ordinary token, as that of a deployed console is: nothing that it saves is trusted. */
-export async function remoteClient(home) {
-  const { token } = await home.client.call("createToken", { scope: "runner" });
-  return createClient({ url: home.url, workspace: "default", token });
+/** A sign-in link from an ordinary token, as that of a deployed console is: nothing that it saves is trusted. */
+export async function remoteLink(home) {
+  const { id: tokenId, token } = await home.client.call("createToken", { scope: "runner" });
+  const { ticket } = await createClient({ url: home.url, workspace: "default", token }).call("createTicket", {});
+  return { link: `${home.url}/#${new URLSearchParams({ workspace: "default", ticket })}`, tokenId };
 }
 
 /** Fills a running home with automations in every state that the console shows, by really running them. */

@@ -77,7 +77,9 @@ function Timeline({ automation, runs }: { automation: AutomationView; runs: Run[
         <p class="muted">
           {t("Test it now, or wait: runs appear here as they happen.", "可以现在测试，运行记录会实时显示在这里。")}
         </p>
-        <a href={href("why")}>{t("Expected one? See why it did not fire", "本该运行却没有？查看原因")}</a>
+        <a href={href("why", eventTypeOf(automation.event) ?? "")}>
+          {t("Expected one? See why it did not fire", "本该运行却没有？查看原因")}
+        </a>
       </Empty>
     );
   }

@@ -6,20 +6,16 @@ import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Notice } from "../parts/page.tsx";
 import { Badge, StatusBadge } from "../parts/status.tsx";
-import { Command } from "../parts/text-block.tsx";
+import { Command, TextBlock } from "../parts/text-block.tsx";
 import { attempt } from "../parts/toast.tsx";
 import { t } from "../preferences.ts";
 import { go } from "../route.ts";
 import { client } from "../session.ts";
 import { useAnswer } from "../use-answer.ts";
-import { asksForApproval, STATUSES } from "../words/runs.ts";
+import { approvalOf, STATUSES } from "../words/runs.ts";
 import { duration, formatTime, moment } from "../words/time.ts";
 import { status as workspaceStatus } from "../workspace.ts";
 import { Trace } from "./trace.tsx";
-
-/** What is approved must read as it runs, so characters that hide or reorder text are spelt out. */
-const spelt = (text: string) =>
-  text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
 function Decision({ run }: { run: Run }) {
   const { id, status, error } = run;
@@ -31,20 +27,24 @@ function Decision({ run }: { run: Run }) {
       () => client.call("cancelRun", { id }),
       isWaiting ? t("Refused", "已拒绝") : t("The run is being cancelled", "正在取消运行"),
     );
-  const machine = workspaceStatus.value?.machine;
-  const isHere = machine && error?.includes(`"${machine}"`);
+  const approval = approvalOf(run);
+  const isHere = approval && approval.runner === workspaceStatus.value?.machine;
   return (
     <>
-      {asksForApproval(run) && !isHere && (
+      {approval && (
         <>
-          <p>{t("It can be approved only on its own machine:", "只能在执行它的机器上批准：")}</p>
+          <p>{t(`It asks to do this on ${approval.runner}:`, `它请求在 ${approval.runner} 上执行：`)}</p>
+          <TextBlock>{approval.what}</TextBlock>
+        </>
+      )}
+      {approval && !isHere && (
+        <>
+          <p>{t("It can be approved only on that machine:", "只能在那台机器上批准：")}</p>
           <Command words={`approve ${id}`} />
         </>
       )}
       <div class="row">
-        {asksForApproval(run) && isHere && (
-          <Button look="primary" icon="check" label={t("Approve", "批准")} onPress={approve} />
-        )}
+        {isHere && <Button look="primary" icon="check" label={t("Approve", "批准")} onPress={approve} />}
         <Button label={isWaiting ? t("Refuse", "拒绝") : t("Cancel the run", "取消运行")} onPress={cancel} />
         {isWaiting && (
           <span class="muted">
@@ -66,9 +66,9 @@ function Body({ run, automation }: { run: Run; automation: AutomationView }) {
     <div class="run-body stack">
       {(status !== "succeeded" || error) && (
         <Notice tone={tone} title={t(...meaning)}>
-          {error && (
+          {error && !approvalOf(run) && (
             <p class="lines" lang="en">
-              {asksForApproval(run) ? spelt(error) : error}
+              {error}
             </p>
           )}
           {!finishedAt && <Decision run={run} />}

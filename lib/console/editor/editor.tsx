@@ -23,8 +23,11 @@ import { type Clash, type Draft, saveDraft } from "./save.ts";
 
 const VIEWS: Choices = { form: ["Form", "表单"], json: ["JSON", "JSON"] };
 
-/** A draft lives in its tab, so closing that would lose it. */
-function useLeaveWarning(isUnsaved: boolean) {
+/** A draft lives in its tab, so closing that would lose it. One without changes is not worth keeping. */
+function useLeaving(isUnsaved: boolean, forget: () => void) {
+  const onLeave = useRef(forget);
+  onLeave.current = () => isUnsaved || forget();
+  useEffect(() => () => onLeave.current(), []);
   useEffect(() => {
     const warn = (event: Event) => isUnsaved && event.preventDefault();
     addEventListener("beforeunload", warn);
@@ -46,7 +49,7 @@ export function Editor({ title, slot, start, from }: Props) {
   const [kept, keep] = useDraft<Draft>(slot);
   const [wasRestored] = useState(kept !== undefined);
   const [hasTriedSave, setTriedSave] = useState(false);
-  const [clash, setClash] = useState<Clash>();
+  const [clash, setClash] = useState<Clash & { name: string }>();
   const panel = useRef<HTMLDivElement>(null);
   const draft = kept ?? first;
   const { id, event, entry, json } = draft;
@@ -56,15 +59,15 @@ export function Editor({ title, slot, start, from }: Props) {
   const question = { id, event, entry, language: language.value };
   const check = useAnswer(question, (input) => client.call("validate", input), { delayMs: TYPING_MS });
   const { issues = [], schedule, name } = check.value ?? {};
-  useLeaveWarning(isChanged);
+  useLeaving(isChanged, () => keep(undefined));
 
   function leave(...to: string[]) {
     keep(undefined);
     go(...to);
   }
-  async function commit(next: Draft) {
+  async function commit(next: Draft, name: string) {
     const met = await saveDraft(next);
-    setClash(met);
+    setClash(met && { ...met, name });
     if (met) return;
     announce(t("Saved", "已保存"));
     leave("automations", next.id);
@@ -74,7 +77,8 @@ export function Editor({ title, slot, start, from }: Props) {
       // Kept first, so that a new automation has the same id if the save must be tried again.
       keep(draft);
       setTriedSave(true);
-      if (!problem && (await client.call("validate", question)).valid) await commit(draft);
+      const checked = problem ? undefined : await client.call("validate", question);
+      if (checked?.valid) await commit(draft, checked.name);
       else panel.current?.focus();
     });
   async function cancel() {
@@ -170,8 +174,7 @@ export function Editor({ title, slot, start, from }: Props) {
         <ClashDialog
           {...clash}
           mine={draft}
-          name={name ?? title}
-          onSave={(next) => attempt(() => commit(next))}
+          onSave={(next) => attempt(() => commit(next, clash.name))}
           onDiscard={() => (clash.theirs ? leave("automations", id) : leave("automations"))}
           onClose={() => setClash(undefined)}
         />

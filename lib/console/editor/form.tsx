@@ -1,6 +1,7 @@
+import { useRef } from "preact/hooks";
 import type { Content } from "../../protocol/configuration.ts";
 import { type EventType, eventTypeOf, isAgentEvent } from "../../protocol/event-types.ts";
-import { type Fields, listOf, sameJson, writeAt } from "../entry.ts";
+import { type Fields, sameJson, writeAt } from "../entry.ts";
 import { lines, number, trimmed } from "../parts/codecs.ts";
 import { EventSelect } from "../parts/event-form.tsx";
 import { Check } from "../parts/inputs.tsx";
@@ -13,7 +14,7 @@ import { status } from "../workspace.ts";
 import { Actions } from "./actions.tsx";
 import { Conditions } from "./conditions.tsx";
 import { CheckAt, ChoiceAt, TextAt } from "./form-context.tsx";
-import { FIRST_SCHEDULE, Schedule, withoutSchedule } from "./schedule.tsx";
+import { FIRST_SCHEDULE, SCHEDULE_KEYS, Schedule } from "./schedule.tsx";
 
 const OVERLAPS: Choices = {
   "": ["The default", "默认"],
@@ -24,18 +25,22 @@ const OVERLAPS: Choices = {
 
 const ON_ERROR: Choices = { deny: ["Deny", "拒绝"], allow: ["Allow", "放行"] };
 
-/** The entry under another event, less the keys that the form would no longer show. */
-function refitted(entry: Fields, type: EventType) {
-  const isScheduled = !sameJson(entry, withoutSchedule(entry));
-  const fitted =
-    type !== "SchedulerTick" ? withoutSchedule(entry) : isScheduled ? entry : { ...entry, ...FIRST_SCHEDULE };
-  if (!isAgentEvent(type)) {
-    const { blocking: _blocking, onError: _onError, ...rest } = fitted;
-    return subjectOf(type) ? rest : (writeAt(rest, ["matcher"], undefined) as Fields);
-  }
-  // An untouched first action would only be an error here.
-  const isBlank = sameJson(listOf(entry.actions), [{ type: "prompt" }]);
-  return { ...fitted, ...(isBlank && { actions: [{ type: "command" }] }) };
+function fits(key: string, type: EventType) {
+  if (SCHEDULE_KEYS.includes(key)) return type === "SchedulerTick";
+  if (key === "blocking" || key === "onError") return isAgentEvent(type);
+  return key !== "matcher" || subjectOf(type) !== undefined;
+}
+
+/** The entry under another event. Keys that do not fit are set aside, and come back with an event that they fit. */
+function refitted(entry: Fields, aside: Fields, type: EventType) {
+  const { yes = [], no = [] } = Object.groupBy(Object.entries({ ...aside, ...entry }), ([key]) =>
+    fits(key, type) ? "yes" : "no",
+  );
+  const fitted = Object.fromEntries(yes);
+  if (type === "SchedulerTick" && !SCHEDULE_KEYS.some((key) => key in fitted)) Object.assign(fitted, FIRST_SCHEDULE);
+  // An agent event takes no prompt, and nothing has been typed into this one.
+  if (isAgentEvent(type) && sameJson(entry.actions, [{ type: "prompt" }])) fitted.actions = [{ type: "command" }];
+  return { entry: fitted, aside: Object.fromEntries(no) };
 }
 
 function Options({ type, entry }: { type: EventType | undefined; entry: Fields }) {
@@ -99,6 +104,12 @@ interface Props {
 
 export function Form({ content: { event, entry }, derivedName, onChange }: Props) {
   const type = eventTypeOf(event);
+  const aside = useRef<Fields>({});
+  function changeEvent(next: EventType) {
+    const result = refitted(entry, aside.current, next);
+    aside.current = result.aside;
+    onChange({ event: next, entry: result.entry });
+  }
   const subject = subjectOf(event);
   const what = subject && dataKeyWords(subject);
   const matcherHint = t(
@@ -118,7 +129,7 @@ export function Form({ content: { event, entry }, derivedName, onChange }: Props
         />
       </div>
       <Card title={t("When", "何时")}>
-        <EventSelect value={event} onChange={(next) => onChange({ event: next, entry: refitted(entry, next) })} />
+        <EventSelect value={event} onChange={changeEvent} />
         {type === "SchedulerTick" && <Schedule />}
         {type === "SchedulerTick" && <Zone />}
         {(subject || "matcher" in entry) && <TextAt path={["matcher"]} code hint={what && matcherHint} />}

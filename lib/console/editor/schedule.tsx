@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { DAY } from "../../protocol/limits.ts";
 import { type Fields, fieldsOf, textOf } from "../entry.ts";
 import { Input, Select, Toggles } from "../parts/inputs.tsx";
@@ -24,9 +24,7 @@ const MONTH_DAYS: Choices = {
 
 export const FIRST_SCHEDULE = { cron: "0 9 * * 1-5" };
 
-export function withoutSchedule({ cron: _cron, rrule: _rrule, scheduledAt: _scheduledAt, ...rest }: Fields) {
-  return rest;
-}
+export const SCHEDULE_KEYS = ["cron", "rrule", "scheduledAt"];
 
 /** What a newly chosen kind starts with. It keeps the time of day where that is known. */
 function firstOf(kind: string, cron: string): Fields {
@@ -88,12 +86,16 @@ export function Schedule() {
   const cron = textOf(entry.cron);
   const simple = readCron(cron);
   // Chosen once, so that the pickers do not replace an expression while it is being typed.
-  const [kind, setKind] = useState(
-    () => simple?.kind ?? ["cron", "rrule", "scheduledAt"].find((key) => key in entry) ?? "cron",
-  );
+  const [kind, setKind] = useState(() => simple?.kind ?? SCHEDULE_KEYS.find((key) => key in entry) ?? "cron");
+  // Arrow keys pass through every kind on the way, which must not cost what was typed.
+  const typed = useRef<Record<string, Fields>>({});
   function choose(next: string) {
+    const { own = [], rest = [] } = Object.groupBy(Object.entries(entry), ([key]) =>
+      SCHEDULE_KEYS.includes(key) ? "own" : "rest",
+    );
+    typed.current[kind] = Object.fromEntries(own);
     setKind(next);
-    whole.onChange({ ...withoutSchedule(entry), ...firstOf(next, cron) });
+    whole.onChange({ ...Object.fromEntries(rest), ...(typed.current[next] ?? firstOf(next, cron)) });
   }
   return (
     <>

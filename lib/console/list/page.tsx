@@ -144,7 +144,8 @@ export function ListPage() {
     everyMs: () => 4000,
   }).value?.runs;
   const open = Map.groupBy(runs ?? [], ({ automationId }) => automationId);
-  const automations = answer.value;
+  // The service sorts by the last finished run, and one that is still going is later than that.
+  const automations = answer.value?.toSorted((a, b) => Number(open.has(b.id)) - Number(open.has(a.id)));
   return (
     <>
       <Heading title={t("Automations", "自动化")}>

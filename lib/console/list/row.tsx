@@ -10,16 +10,18 @@ import { t } from "../preferences.ts";
 import { go, href } from "../route.ts";
 import { client } from "../session.ts";
 import { useAnswer } from "../use-answer.ts";
+import { onlyIfWords } from "../words/entry.ts";
 import { familyOf, triggerWords } from "../words/events.ts";
-import { STATUSES, type Tone, wentWrong } from "../words/runs.ts";
+import { approvalOf, STATUSES, type Tone, wentWrong } from "../words/runs.ts";
 import { moment, relative } from "../words/time.ts";
 import { distrusting } from "../workspace.ts";
 
 type Recent = AutomationView["recent"];
 
-const Problem = ({ tone, title, text }: { tone: Tone; title: string; text?: string | null }) => (
+const Problem = ({ tone, title, text }: { tone: Tone; title?: string; text?: string | null }) => (
   <p class={`problem ${tone}`}>
-    <b>{title}</b> <span lang="en">{text}</span>
+    {title && <b>{title} </b>}
+    <span lang="en">{text}</span>
   </p>
 );
 
@@ -33,8 +35,7 @@ async function errorOf({ id, status }: Recent[number]) {
 
 function LastFailure({ line }: { line: Recent[number] }) {
   const { value, current } = useAnswer(line, errorOf);
-  const { tone, name } = STATUSES[line.status];
-  return <Problem tone={tone} title={t(...name)} text={current ? value : ""} />;
+  return current && value ? <Problem tone={STATUSES[line.status].tone} text={value} /> : null;
 }
 
 /** The one thing that most needs saying. */
@@ -42,12 +43,14 @@ function Trouble({ automation, waiting }: { automation: AutomationView; waiting?
   const { id, valid, enabled, issues, pausedReason, recent } = automation;
   const [last] = recent;
   const error = issues.find(({ severity }) => severity === "error");
-  if (!valid) return <Problem tone="bad" title={t("Invalid", "配置有误")} text={error?.message} />;
-  if (pausedReason) return <Problem tone="warn" title={t("Paused", "已自动暂停")} text={pausedReason} />;
+  if (!valid) return <Problem tone="bad" title={t("Has an error:", "配置有误：")} text={error?.message} />;
+  if (pausedReason) return <Problem tone="warn" title={t("Paused:", "已自动暂停：")} text={pausedReason} />;
   const [runner] = distrusting(id);
   if (runner)
     return <Problem tone="warn" title={t(`Awaits trust on ${runner.name}`, `等待在 ${runner.name} 上信任`)} />;
-  if (waiting) return <Problem tone="warn" title={t(...STATUSES.waiting.name)} text={waiting.error} />;
+  const approval = waiting && approvalOf(waiting);
+  if (approval) return <Problem tone="warn" title={t("Asks for approval:", "等待批准：")} text={approval.what} />;
+  if (waiting) return <Problem tone="warn" text={waiting.error} />;
   return enabled && last && wentWrong(last.status) ? <LastFailure line={last} /> : null;
 }
 
@@ -87,7 +90,10 @@ export function Row({ automation, open = [], selected, onSelect }: Props) {
         <a href={href("automations", id)}>{name}</a>
         <p class="item-trigger muted">
           <Icon name={family} />
-          <span>{triggerWords(automation)}</span>
+          <span>
+            {triggerWords(automation)}
+            {onlyIfWords(automation.entry)}
+          </span>
         </p>
         <Trouble automation={automation} waiting={waiting} />
       </div>

@@ -23,7 +23,7 @@ const PATHS = {
   schedule: "M4 6h16v14H4zM4 11h16M8 3v5M16 3v5",
   share: "M12 15V4M8 8l4-4 4 4M5 13v7h14v-7",
   spinner: "M12 4a8 8 0 1 1-8 8",
-  theme: `${RING}M12 3v18M12 8l5-2.5M12 13l8-4M12 18l9-4.5`,
+  theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   up: "M6 15l6-6 6 6",
   webhook: "M21 3 3 10.5l7.5 3 3 7.5zM21 3 10.5 13.5",

@@ -57,7 +57,7 @@ export function TaskPreview({ task, edited, isChosen, onChoose, onEdit }: Props)
           <ul class="bullets">
             {task.warnings.map(({ text, message }, index) => (
               <li key={index}>
-                <code>{text}</code> {message}
+                <code>{text}</code> · {message}
               </li>
             ))}
           </ul>

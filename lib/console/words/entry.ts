@@ -1,5 +1,5 @@
 import type { Entry } from "../../config/schema.ts";
-import { type Fields, fieldsOf, listOf, type Path, textOf } from "../entry.ts";
+import { type Fields, fieldsOf, listOf, type Path, sameJson, textOf } from "../entry.ts";
 import { type Phrase, t } from "../preferences.ts";
 import { dataKeyWords } from "./events.ts";
 
@@ -108,8 +108,11 @@ export const placeWords = (path: Path) =>
 
 function timeWords({ after, before, weekday, timezone }: Fields) {
   const days = listOf(weekday).map((day) => choiceWords(WEEKDAYS, textOf(day)));
+  const dayWords = sameJson(weekday, Object.keys(WEEKDAYS).slice(0, 5))
+    ? t("Mon–Fri", "周一至周五")
+    : days.join(t(", ", "、"));
   const hours = (after || before) && `${textOf(after ?? "00:00")}–${textOf(before ?? "24:00")}`;
-  const parts = [days.join(t(", ", "、")), hours, timezone && `(${textOf(timezone)})`];
+  const parts = [dayWords, hours, timezone && `(${textOf(timezone)})`];
   return parts.filter(Boolean).join(" ") || t("Any time", "任何时间");
 }
 
@@ -128,6 +131,14 @@ export function conditionWords(condition: unknown) {
   const fields = fieldsOf(condition);
   if (fields.condition === "time") return timeWords(fields);
   return fields.condition === "state" ? stateWords(fields) : choiceWords(CONDITIONS, textOf(fields.condition));
+}
+
+/** Follows a trigger's words, which alone would promise too much. */
+export function onlyIfWords({ conditions }: Fields) {
+  const [first, ...others] = listOf(conditions);
+  if (!first) return "";
+  const isSimple = !others.length && !fieldsOf(first).conditions;
+  return ` · ${isSimple ? t("only: ", "仅当：") + conditionWords(first) : t("with conditions", "有附加条件")}`;
 }
 
 export function actionText(action: unknown) {

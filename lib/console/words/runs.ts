@@ -67,5 +67,12 @@ export const STATUSES: Record<RunStatus, StatusWords> = {
 
 export const wentWrong = (status: RunStatus) => STATUSES[status].tone === "bad" || status === "missed";
 
-export const asksForApproval = ({ status, error }: Run) =>
-  status === "waiting" && Boolean(error?.startsWith("It waits for approval"));
+/** What is approved must read as it runs, so characters that hide or reorder text are spelt out. */
+const spelt = (text: string) =>
+  text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+/** What a run waits to be allowed, and on which machine. */
+export function approvalOf({ status, error }: Run) {
+  const [, runner, what] = /^It waits for approval on "(.*?)" \(xta approve \w+\): (.*)$/s.exec(error ?? "") ?? [];
+  return status === "waiting" && what ? { runner, what: spelt(what) } : undefined;
+}
