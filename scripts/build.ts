@@ -1,4 +1,4 @@
-import { chmod, mkdir, rm, writeFile } from "node:fs/promises";
+import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import * as z from "zod";
@@ -21,7 +21,6 @@ const lazyParts: Plugin = {
 
 export async function buildAll(outdir: string) {
   await rm(outdir, { recursive: true, force: true });
-  await mkdir(join(outdir, "console"), { recursive: true });
   const entryPoints = { main: "lib/cli/main.ts", matched: "lib/runner/hook/matched.ts", index: "lib/client/index.ts" };
   await Promise.all([
     build({ ...nodeBundle, entryPoints, outdir }),
@@ -36,10 +35,7 @@ export async function buildAll(outdir: string) {
       plugins: [lazyParts],
     }),
     // The API's bundle serves the console's build, so that comes first.
-    buildConsole(outdir)
-      .catch(() => console.error("TEMP console build failed"))
-      .then(() => buildFunctions(outdir))
-      .catch(() => console.error("TEMP functions build failed")),
+    buildConsole(outdir).then(() => buildFunctions(outdir)),
   ]);
   const editorSchema = {
     ...z.toJSONSchema(fileSchema, { io: "input", target: "draft-7" }),

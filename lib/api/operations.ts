@@ -1,4 +1,4 @@
-import { explain, getAutomation, listAutomations, upcoming, validate } from "../engine/automations.ts";
+import { explain, getAutomation, listAutomations, schedulesOf, upcoming, validate } from "../engine/automations.ts";
 import { claim } from "../engine/claim.ts";
 import { type Engine, type Workspace, workspaceOf } from "../engine/engine.ts";
 import { cancelRun, getRun, history } from "../engine/history.ts";
@@ -50,7 +50,12 @@ const OPERATIONS: Operations = {
   testAutomation,
   edit: async (workspace, input, _, machine) => {
     await (machine ? machine.edit(workspace.id, checkChanges(input.changes)) : edit(workspace, input));
-    return {};
+    return {
+      schedules: await schedulesOf(
+        workspace,
+        input.changes.map(({ id }) => id),
+      ),
+    };
   },
   sync,
   settleConflict,

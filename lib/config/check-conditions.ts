@@ -70,7 +70,7 @@ function checkState(condition: Record<string, unknown>, type: EventType | undefi
   const at = [...path, "field"];
   const [head = ""] = condition.field.split(".");
   const known = [...SESSION_KEYS, ...Object.keys(kindOf(type).sample)];
-  const meant = ALL_FIELDS.includes(head) ? undefined : (nearMiss(head, known) ?? nearMiss(head, ALL_FIELDS));
+  const meant = ALL_FIELDS.includes(head) ? undefined : nearMiss(head, known);
   if (condition.field.split(".").includes("")) findings.push(error(at, `${quote(condition.field)} has an empty part.`));
   else if (meant) findings.push(error(at, `There is no field ${quote(head)}.`, `Did you mean "${meant}"?`));
   else if (!known.includes(head)) {

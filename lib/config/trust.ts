@@ -78,9 +78,10 @@ export function recordEdits(trust: Trust, author: Author, ids: string[], before:
   const contentOf = (key: string) => key.slice(0, key.indexOf(" "));
   const current = Object.entries(trust.foreign).filter(([, { goneAt }]) => !goneAt);
   const awaiting = new Map(current.map(([key, record]) => [contentOf(key), record]));
-  for (const id of ids) {
-    const [old, next] = [before.byId.get(id), after.byId.get(id)];
-    if (!next || (old && trustKey(old) === trustKey(next))) continue;
+  // Not just `ids`: an entry whose id is unusable turns up under another.
+  for (const next of after.automations) {
+    const old = before.byId.get(next.id);
+    if (old === next || (old && trustKey(old) === trustKey(next))) continue;
     const key = trustKey(next);
     let by: Author | undefined;
     if (author === "sync") by = believed || trust.setAside.includes(key) ? undefined : author;

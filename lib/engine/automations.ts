@@ -64,6 +64,15 @@ export async function getAutomation(workspace: Workspace, { id, language }: Inpu
   return viewOf(configuration, automation, ledger, scheduleView(automation, workspace.now(), language, 5));
 }
 
+export async function schedulesOf(workspace: Workspace, ids: string[]) {
+  const { byId } = await loadConfiguration(workspace);
+  return ids.flatMap((id) => {
+    const automation = byId.get(id);
+    const schedule = automation && scheduleView(automation, workspace.now());
+    return schedule ? [{ id, ...schedule }] : [];
+  });
+}
+
 /** What saving an entry would give. An unchanged rule keeps its stored anchor, so the preview is what will fire. */
 export async function validate(
   workspace: Workspace,

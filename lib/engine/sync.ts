@@ -56,7 +56,6 @@ export async function edit(workspace: Workspace, input: Input<"edit">) {
     const { merged, changed } = applyChanges(configuration.contents, changes, { at: iso(workspace.now()) });
     return changed ? { shared: merged } : undefined;
   });
-  return {};
 }
 
 export async function settleConflict(workspace: Workspace, { id, keep }: Input<"settleConflict">) {

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import type { ClassicLevel } from "classic-level";
 import { type Dynamo, TABLE } from "../store/table.ts";
 import { Committer, type Write } from "./committer.ts";
+import { conditionCache } from "./conditions.ts";
 
 // These reach into dynalite, whose version is pinned for that reason. Its HTTP server is never started:
 // it checks no credentials, so it gets no port at all.
@@ -80,7 +81,8 @@ function valuesIn(db: DynaliteStore["db"], range: object) {
 /** dynalite on a folder, called in process. */
 export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
   const store: DynaliteStore = load("dynalite/db/index.js").create({ path: folder, createTableMs: 0 });
-  const { checkValidations } = load("dynalite/validations/index.js");
+  const { checkValidations, validateExpressions } = load("dynalite/validations/index.js");
+  const conditionOf = conditionCache(validateExpressions);
   const { db } = store;
   // dynalite's wrapper of `close` cannot be undone, and the committer may have to open the store again.
   Reflect.deleteProperty(db, "close");
@@ -145,9 +147,12 @@ export async function openDynamo(folder: string): Promise<EmbeddedDynamo> {
           error.body ? Object.assign(new Error(error.body.message), { name: error.body.__type.split("#")[1] }) : error,
         );
       };
-      const data = { ...input };
+      const isConditional = "ConditionExpression" in input;
+      const data = isConditional
+        ? { ...input, ConditionExpression: undefined, ExpressionAttributeValues: undefined }
+        : { ...input };
       checkValidations(data, known.rules.types, known.rules.custom, store);
-      known.act(storeForOneCall(), data, done);
+      known.act(storeForOneCall(), isConditional ? { ...data, _condition: conditionOf(input as object) } : data, done);
     });
 
   const call = <T>(operation: string, input: object) =>

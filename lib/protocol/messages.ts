@@ -104,7 +104,10 @@ export const MESSAGES = {
     z.object({ id, data: data.optional(), runner: runnerNameSchema.optional() }),
     z.object({ runId: z.string() }),
   ),
-  edit: message(z.object({ changes: z.array(changeSchema).max(2 * LIMITS.automations) }), nothing),
+  edit: message(
+    z.object({ changes: z.array(changeSchema).max(2 * LIMITS.automations) }),
+    z.object({ schedules: z.array(scheduleView.extend({ id })).describe("Of the saved automations that have one.") }),
+  ),
   sync: message(
     z.object({
       runner: runnerNameSchema,

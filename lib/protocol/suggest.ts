@@ -11,7 +11,14 @@ export function nearMiss(word: string, known: readonly string[]): string | undef
   for (const name of known) {
     const target = plain(name);
     const gap = distance(typed, target);
-    const allowed = target.length >= 9 || letters(typed) === letters(target) ? 2 : target.length >= 3 ? 1 : 0;
+    const allowed =
+      target.length >= 9 ||
+      (target.length >= 6 && typed.length === target.length - 2) ||
+      letters(typed) === letters(target)
+        ? 2
+        : target.length >= 3
+          ? 1
+          : 0;
     if (gap <= allowed && gap < (best?.gap ?? 3)) best = { name, gap };
   }
   return best?.name;

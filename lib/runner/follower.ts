@@ -3,16 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { findingText, stops } from "../config/finding.ts";
 import { pendingApprovals } from "../config/trust.ts";
 import type { Log } from "../protocol/log.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import type { AwaitingTrust } from "../protocol/work.ts";
 import type { Knowledge } from "./admission.ts";
 import { catalogueNames, readCatalogue } from "./catalogue.ts";
 import { Chore } from "./chore.ts";
 import type { Link } from "./link.ts";
-import type { Place } from "./place.ts";
+import { type Place, recordsFile } from "./place.ts";
 import { watchPaths } from "./watch.ts";
 import { syncWorkspace } from "./workspace/sync.ts";
-import { fileProblem, readView, recordsFile, type View } from "./workspace/view.ts";
+import { fileProblem, readView, type View } from "./workspace/view.ts";
 
+const SCHEDULES_TOLD = 5;
 const CATALOGUE_EVERY_MS = 5000;
 /** Some editors save by moving the old file away and then writing the new one. */
 const MISSING_GRACE_MS = 400;
@@ -24,7 +26,8 @@ export class Follower {
   /** The newest revision that has been dealt with, and the newest that has been heard of. */
   #revision = -1;
   #wanted = -1;
-  #complete = false;
+  /** The service may lack an edit of the file. */
+  #isBehind = true;
   #said = new Set<string>();
   readonly #log: Log;
 
@@ -36,28 +39,30 @@ export class Follower {
     onView: (knowledge: Knowledge & { revision: number }) => void,
   ) {
     this.#log = log;
-    const adopt = (view: View) => {
-      this.view = view;
-      onView({ view, complete: this.#complete, revision: this.#revision });
+    const adopt = (view: View, revision: number, complete: boolean) => {
+      [this.view, this.#revision] = [view, revision];
+      onView({ view, complete, revision });
     };
     const exchange = async () => {
       if (this.view?.onDisk && !existsSync(place.file)) await sleep(MISSING_GRACE_MS);
-      const wanted = this.#wanted;
-      const { view, revision, complete, conflicts } = await syncWorkspace(
-        place,
-        link.client,
-        link.login,
-        this.view,
-      ).catch((error) => {
+      const [wanted, before] = [this.#wanted, this.view];
+      this.#isBehind = true;
+      try {
+        const { view, revision, complete, conflicts } = await syncWorkspace(place, link.client, link.login, before);
+        this.#isBehind = false;
+        for (const id of conflicts)
+          log.warn(`"${id}" was also changed elsewhere. Both versions are kept: see \`xta conflicts\`.`);
+        adopt(view, Math.max(revision, wanted), complete);
+        this.#tell(view);
+        if (before) void this.#tellSchedules(link, before, view);
+      } catch (error) {
+        // A refusal that will not pass, such as a limit, must not hold up the runs and events that can go on.
+        const isFinal = error instanceof Refusal && !error.passing;
+        this.#isBehind = !isFinal;
         // An edit counts on this machine at once, whether or not the service can be told.
-        adopt(readView(place, this.view));
+        adopt(readView(place, before), isFinal ? Math.max(this.#revision, wanted) : this.#revision, false);
         throw error;
-      });
-      [this.#revision, this.#complete] = [Math.max(revision, wanted), complete];
-      for (const id of conflicts)
-        log.warn(`"${id}" was also changed elsewhere. Both versions are kept: see \`xta conflicts\`.`);
-      this.#tell(view);
-      adopt(view);
+      }
     };
     this.sync = new Chore("syncing automations.json", exchange, log, stop);
     watchPaths(place.workspaceDir, [place.file, recordsFile(place)], this.sync.request, stop);
@@ -75,6 +80,12 @@ export class Follower {
     void this.sync.request();
   };
 
+  /** Resolves once the service has the file as it is, and rejects while it cannot be told. */
+  async pushed() {
+    if (this.#isBehind) await this.sync.request();
+    if (this.#isBehind) throw new Refusal("unavailable", "automations.json has not been synced yet.");
+  }
+
   awaitingTrust(): AwaitingTrust[] {
     const { view } = this;
     return (view ? pendingApprovals(view.records.trust, view.compiled) : []).map(
@@ -84,6 +95,21 @@ export class Follower {
         reason: `${untrusted ? "written" : "a guard changed or removed"} ${by === "agent" ? "by an agent" : "on another machine"}`,
       }),
     );
+  }
+
+  /** A schedule that was saved by hand is answered in the log. The service is asked, since it has the anchor. */
+  async #tellSchedules({ client }: Link, before: View, { compiled }: View) {
+    const saved = compiled.automations.filter(
+      (automation) =>
+        automation.enabled && automation.rule?.schedule && automation !== before.compiled.byId.get(automation.id),
+    );
+    for (const { id, name } of saved.slice(0, SCHEDULES_TOLD)) {
+      const { schedule } = await client.call("getAutomation", { id }).catch(() => ({ schedule: undefined }));
+      if (schedule)
+        this.#log.info(
+          `"${name}": ${schedule.description} (${schedule.timezone}); next: ${schedule.nextRuns.slice(0, 3).join(", ") || "never"}`,
+        );
+    }
   }
 
   /** Logs what is new about the file. */

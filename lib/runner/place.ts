@@ -46,3 +46,6 @@ export const userPath = (place: Place, path: string, base = place.workspaceDir) 
 
 /** Where `xta up` keeps its table. */
 export const storeFolder = (place: Place) => join(place.privateDir, "store");
+
+/** The machine's trust records for the workspace. */
+export const recordsFile = (place: Place) => join(place.stateDir, "trust.json");

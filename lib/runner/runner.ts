@@ -90,7 +90,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
   const polling: Chore = new Chore("polling the service", poll, log, stop);
   const send = async () => {
     // An event must not reach the service before the automation that it matched here.
-    await follower.sync.idle();
+    await follower.pushed();
     if (isListening && !stop.aborted) await emptyOutbox(place, { client, caller, skewMs, log });
   };
   const sending = new Chore("sending agent events", send, log, stop);

@@ -49,9 +49,13 @@ async function atSize(count) {
     500,
   );
 
-  const cli = (...args) => medianMs(() => node(home, [home.bin, ...args]), 5);
+  const succeed = async (args, input?) => {
+    const { code, stderr } = await home.run(args, input);
+    if (code !== 0) throw new Error(`xta ${args.join(" ")}: ${stderr}`);
+  };
+  const cli = (...args) => medianMs(() => succeed(args), 5);
   const http = (name, input) => medianMs(() => client.call(name, input));
-  const hook = (tool) => medianMs(() => node(home, [home.bin, "hook"], call(tool)), 5);
+  const hook = (tool) => medianMs(() => succeed(["hook"], call(tool)), 5);
   const liveEdit = async (round) => {
     automations.LabelAdd[0].name = `Edit ${round}`;
     home.save(automations);
@@ -81,10 +85,7 @@ async function atSize(count) {
     "HTTP explain": await http("explain", { type: "LabelAdd" }),
     "HTTP week ahead": await http("upcoming", {}),
     "a saved edit is in force": await medianMs(liveEdit, 5),
-    "xta disable or enable": await medianMs(
-      (round) => node(home, [home.bin, round % 2 ? "enable" : "disable", "auto-0"]),
-      5,
-    ),
+    "xta disable or enable": await medianMs((round) => succeed([round % 2 ? "enable" : "disable", "auto-0"]), 5),
   };
   const targets = { "xta validate": "500", "a saved edit is in force": "1,000" };
   return [

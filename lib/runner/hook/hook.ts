@@ -2,17 +2,29 @@ import { readFileSync } from "node:fs";
 import { kindOf } from "../../protocol/event-types.ts";
 import { messageOf } from "../../protocol/refusal.ts";
 import { subjectsOf } from "../../rules/subjects.ts";
-import type { Place } from "../place.ts";
-import { readRecord, stampOf } from "../private-files.ts";
+import { type Place, recordsFile } from "../place.ts";
+import { ifExists, readRecord, stampOf } from "../private-files.ts";
 import { type HookIndex, hookIndexFile } from "./hook-index.ts";
 import { eventOf, type Payload } from "./payload.ts";
 
-function parse(text: string): (Payload & { hook_event_name: string }) | undefined {
+function readPayload(): { text: string; payload?: Payload & { hook_event_name: string } } {
   try {
-    const payload = JSON.parse(text.replace(/^\uFEFF/, ""));
-    return typeof payload.hook_event_name === "string" ? payload : undefined;
+    const text = new TextDecoder().decode(readFileSync(0));
+    const payload = JSON.parse(text);
+    return { text, payload: typeof payload.hook_event_name === "string" ? payload : undefined };
   } catch {
-    return undefined;
+    return { text: "" };
+  }
+}
+
+/** For when no index can be had: false only if neither the file nor the machine's records can hold a guard. */
+function mentionsGuards(place: Place) {
+  try {
+    return [place.file, recordsFile(place)].some((path) =>
+      ifExists(() => readFileSync(path, "utf8"))?.includes('"blocking"'),
+    );
+  } catch {
+    return true;
   }
 }
 
@@ -31,12 +43,12 @@ function readIndex(place: Place) {
 export async function hook(place: Place): Promise<string | undefined> {
   const stamp = stampOf(place.file);
   let index = readIndex(place);
-  const text = readFileSync(0, "utf8");
-  const payload = parse(text);
+  const { text, payload } = readPayload();
   const event = payload && eventOf(payload.hook_event_name, payload);
   if ((payload && !event) || (!index && stamp === "missing")) return undefined;
 
-  const mayBeGuarded = () => !index || (event ? index.guarded.includes(event.type) : index.guarded.length > 0);
+  const mayBeGuarded = () =>
+    index ? index.guarded.some((type) => type === (event?.type ?? type)) : mentionsGuards(place);
   try {
     if (index?.stamp !== stamp)
       index = await (await import("./matched.ts")).refreshIndex(place).then(

@@ -5,10 +5,10 @@ import { findingText } from "../../config/finding.ts";
 import { type Author, observe, recordEdits } from "../../config/trust.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { writeHookIndex } from "../hook/write-index.ts";
-import type { Place } from "../place.ts";
+import { type Place, recordsFile } from "../place.ts";
 import { ifExists, readRecord, replaceFile, stampOf, writeRecord } from "../private-files.ts";
 import { withLock } from "./lock.ts";
-import { compileHere, fileProblem, lastGoodFile, type Records, readView, recordsFile, type View } from "./view.ts";
+import { compileHere, fileProblem, lastGoodFile, type Records, readView, type View } from "./view.ts";
 
 // All that changes a workspace's files. The synchronous functions here need the `file` lock.
 

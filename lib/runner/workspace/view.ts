@@ -8,7 +8,7 @@ import type { CatalogueNames } from "../../protocol/catalogue.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { messageOf } from "../../protocol/refusal.ts";
 import { catalogueNames, readCatalogue } from "../catalogue.ts";
-import type { Place } from "../place.ts";
+import { type Place, recordsFile } from "../place.ts";
 import { ifExists, readRecord, stampOf } from "../private-files.ts";
 
 export interface Records {
@@ -30,7 +30,6 @@ export interface View {
   catalogue: CatalogueNames;
 }
 
-export const recordsFile = (place: Place) => join(place.stateDir, "trust.json");
 export const lastGoodFile = (place: Place) => join(place.stateDir, "last-good.json");
 export const machineZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 

@@ -74,6 +74,15 @@ test("an editor that saves foreign text again after sync has removed it does not
   ).toEqual(["a"]);
 });
 
+test("an entry that turns up under another id than the one that was sent is foreign too", () => {
+  const [before, after] = [[], [{ id: "generated", event: "Stop", entry: run("pwd") }]].map((items) =>
+    compileItems(items, { zone: "UTC", now: 0 }),
+  );
+  expect(pendingApprovals(recordEdits(NO_RECORDS, "sync", ["\u0000"], before, after), after)).toMatchObject([
+    { id: "generated" },
+  ]);
+});
+
 test("an agent may write safe automations, and nothing more", () => {
   const laptop = machine({ mine: { ...run("ls"), permissionMode: "allow-all" } });
   laptop.edit("agent", "safe", run("ls")).edit("agent", "ask", { ...run("ls"), permissionMode: "ask" });
