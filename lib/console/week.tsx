@@ -54,7 +54,12 @@ function Lane({ item: { id, name, slots, more }, edges }: { item: Upcoming; edge
               />
             ))
           : slots.map((slot, index) => (
-              <circle key={slot} cx={`${places[index]}%`} cy="50%" r={slots.length > 4 * DAYS ? 1.5 : 5}>
+              <circle
+                key={slot}
+                cx={`${places[index]}%`}
+                cy="50%"
+                r={slots.length > 4 * DAYS ? 1.5 : slots.length > 2 * DAYS ? 3.5 : 5}
+              >
                 <title>{moment(slot)}</title>
               </circle>
             ))}

@@ -11,6 +11,7 @@ function workspace() {
   const entries = Array.from({ length: SIZE }, (_, n) => ({
     id: `job-${n}`,
     name: `Job number ${n}`,
+    runner: "absent",
     ...(n % 2 ? { cron: `${n % 60} ${n % 24} 29 2 *` } : { matcher: `^label-${n}$` }),
     actions: [{ type: "command", command: `echo "job ${n}: $XIANTONG_EVENT" >> ~/jobs.log` }],
   }));
@@ -43,7 +44,7 @@ async function round(browser, home, index) {
   const scripts = [];
   page.on("response", (response) => response.request().resourceType() === "script" && scripts.push(response.body()));
   await page.goto(await signInLink(home), { waitUntil: "commit" });
-  const list = await page.evaluate(drawn, [".item", "Job number"]);
+  const list = await page.evaluate(drawn, [".item", "Cancelled"]);
   const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
   const type = () => page.getByLabel("Search").fill("number 987");
   const search = await reaction(page, "input", type, ".item", "Job number 987");
@@ -60,14 +61,19 @@ export default async function () {
   home.save(workspace());
   await home.up();
   await home.loaded(`job-${SIZE - 1}`);
+  // Each gets a line of history, from a run that no machine takes.
+  for (let n = 0; n < SIZE; n++) {
+    const { runId } = await home.client.call("testAutomation", { id: `job-${n}` });
+    await home.client.call("cancelRun", { id: runId });
+  }
   await using browser = await launchBrowser();
   const rounds = [];
   for (let index = 1; index <= ROUNDS; index++) rounds.push(await round(browser, home, index));
   const of = (key) => median(rounds.map((round) => round[key]));
   return [
-    { name: "Console: script for the first view, gzip", value: of("bytes") / 1000, unit: "KB", target: "< 200" },
-    { name: "Console: list usable, 1,000 automations", value: of("list"), unit: "ms", target: "< 1000" },
-    { name: "Console: search, 1,000 automations", value: of("search"), unit: "ms" },
-    { name: "Console: save, 1,000 automations", value: of("save"), unit: "ms" },
+    { name: "script for the first view, gzip", value: of("bytes") / 1000, unit: "KB", target: "< 200" },
+    { name: "list usable, 1,000 automations", value: of("list"), unit: "ms", target: "< 1000" },
+    { name: "search, 1,000 automations", value: of("search"), unit: "ms" },
+    { name: "save, 1,000 automations", value: of("save"), unit: "ms" },
   ];
 }

@@ -11,7 +11,8 @@ test("the list says what ran, what failed and why, and what comes next, and can 
   await using ui = await openConsole();
   const { page, see, button, field } = ui;
   await showcase(ui.home);
-  await eventually(async () => (await names(page)).slice(0, 3)).toEqual([
+  // The heartbeat may really fire meanwhile.
+  await eventually(async () => (await names(page)).filter((name) => name !== "Heartbeat").slice(0, 3)).toEqual([
     "Publish the notes",
     "Log urgent sessions",
     "Check the backup",

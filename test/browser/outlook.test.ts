@@ -5,12 +5,12 @@ import { ask, eventually, openConsole, run } from "./console.ts";
 
 test("the week shows each run whose conditions hold, on the browser's clock", async () => {
   const task = (name, cron, more = {}) => ({ id: name, name, cron, timezone: "UTC", actions: run("date"), ...more });
-  // A weekday whose hour is not in the part of today that has passed, nor on the eighth day.
+  // A weekday that the eight days hold exactly once.
   const day = new Date(Date.now() + 3 * 86_400_000).toLocaleDateString("en", { weekday: "short", timeZone: "UTC" });
   await using ui = await openConsole({
     SchedulerTick: [
       task("Weekly", "0 1 * * *", { conditions: [{ condition: "time", weekday: [day.toLowerCase()] }] }),
-      task("Busy", `*/5 1-4 * * ${day}`),
+      task("Busy", `*/2 1-4 * * ${day}`),
       task("Paused", "0 9 * * *", { enabled: false }),
     ],
   });

@@ -7,7 +7,6 @@ import { Input, Toggles } from "../parts/inputs.tsx";
 import { NextRuns } from "../parts/next-runs.tsx";
 import { Card, Heading, Notice, Pending } from "../parts/page.tsx";
 import { announce, attempt } from "../parts/toast.tsx";
-import { Issues } from "../parts/verdicts.tsx";
 import { language, t } from "../preferences.ts";
 import { go, href } from "../route.ts";
 import { client } from "../session.ts";
@@ -16,6 +15,7 @@ import { useDraft } from "../use-draft.ts";
 import type { Choices } from "../words/entry.ts";
 import { status } from "../workspace.ts";
 import { ClashDialog } from "./clash.tsx";
+import { Findings } from "./findings.tsx";
 import { Form } from "./form.tsx";
 import { FormProvider } from "./form-context.tsx";
 import { readEntry } from "./json-view.ts";
@@ -149,10 +149,8 @@ export function Editor({ title, slot, start, from }: Props) {
                 <Notice tone="bad" title={problem} />
               ) : !check.value ? (
                 <Pending answer={check} />
-              ) : issues.length ? (
-                <Issues issues={issues} />
               ) : (
-                <Notice tone="good" title={t("No issues", "没有问题")} />
+                <Findings issues={issues} />
               )}
             </div>
             {status.value && !status.value.machine && (

@@ -4,6 +4,7 @@ import type { Issue } from "../../protocol/configuration.ts";
 import { type Fields, type Path, readAt, stepsOf, textOf, writeAt } from "../entry.ts";
 import { Check, Input, type InputProps, Select } from "../parts/inputs.tsx";
 import { type Choices, keyWords } from "../words/entry.ts";
+import { isMissing } from "./findings.tsx";
 
 interface Form {
   entry: Fields;
@@ -19,6 +20,9 @@ export const FormProvider = ({ children, ...form }: Form & { children: Component
   <Context.Provider value={form}>{children}</Context.Provider>
 );
 
+/** The fix for a missing key speaks of JSON. */
+const forForm = (issue: Issue) => (isMissing(issue) ? { ...issue, fix: undefined } : issue);
+
 /** One place in the entry. Nothing else is touched by a change there, so keys that the form does not know are kept. */
 export function usePlace(path: Path) {
   const { entry, issues, hasTriedSave, onChange } = useContext(Context);
@@ -30,7 +34,7 @@ export function usePlace(path: Path) {
   return {
     value,
     label: keyWords(String(path.at(-1))),
-    issues: value !== undefined || hasTriedSave ? issues.filter(isHere) : [],
+    issues: value !== undefined || hasTriedSave ? issues.filter(isHere).map(forForm) : [],
     onChange: (next: unknown) => onChange(writeAt(entry, path, next) as Fields),
   };
 }

@@ -28,7 +28,7 @@ export function ItemList({ path, kindKey, kinds, offers, fields }: Props) {
         const place = [...path, index];
         const name = placeWords(place);
         return (
-          <fieldset key={`${index} ${items.length} ${kind}`} class="part stack" aria-label={name}>
+          <fieldset key={`${index} ${items.length}`} class="part stack" aria-label={name}>
             <div class="row">
               <strong class="grow">
                 {index + 1}. {choiceWords(kinds, kind)}

@@ -9,7 +9,7 @@ import { TextAt, usePlace } from "./form-context.tsx";
 import { ALL_DAYS, INTERVALS, readCron, type SimpleCron, writeCron } from "./simple-cron.ts";
 
 const KINDS: Choices = {
-  weekly: ["On days of the week", "每天或每周"],
+  weekly: ["Daily or weekly", "每天或每周"],
   monthly: ["Once a month", "每月一次"],
   interval: ["At an interval", "按固定间隔"],
   scheduledAt: ["Only once", "仅一次"],

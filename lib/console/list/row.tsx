@@ -111,7 +111,10 @@ export function Row({ automation, open = [], selected, onSelect }: Props) {
       <div class="column-next">
         {nextRunAt ? (
           <>
-            <p>{relative(nextRunAt)}</p>
+            <p>
+              <span class="narrow-only muted">{t("Next: ", "下次：")}</span>
+              {relative(nextRunAt)}
+            </p>
             <p class="muted">{moment(nextRunAt)}</p>
           </>
         ) : (

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../preferences.ts";
 import { Button } from "./button.tsx";
+import { Toast } from "./toast.tsx";
 
 interface Props {
   title: string;
@@ -31,6 +32,8 @@ export function Dialog({ title, onClose, children, buttons }: Props) {
           {buttons}
         </div>
       </div>
+      {/* A modal dialog covers the page's own. */}
+      <Toast />
     </dialog>
   );
 }
