@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -43,6 +44,8 @@ export async function buildAll(outdir: string) {
     allowTrailingCommas: true,
   };
   await Promise.all([
+    // The entry file prints this, so that `xta --help` loads nothing more.
+    writeFile(join(outdir, "help.txt"), execFileSync(process.execPath, [join(outdir, "xta.cjs"), "--help"])),
     chmod(join(outdir, "xta.cjs"), 0o755),
     writeFile(join(outdir, "automations.schema.json"), JSON.stringify(editorSchema, null, 2)),
     writeFile(join(outdir, "openapi.json"), JSON.stringify(openApiDocument(manifest.version))),

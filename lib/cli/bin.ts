@@ -1,3 +1,6 @@
+import { existsSync, readFileSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { cacheCompiledCode } from "../runner/code-cache.ts";
 import { hook } from "../runner/hook/hook.ts";
 import { locate } from "../runner/place.ts";
 
@@ -16,6 +19,9 @@ if (command === "hook" && (flag === undefined || (flag === "--workspace" && work
 } else if (Number.parseInt(process.versions.node, 10) < 22) {
   process.stderr.write(`xta needs Node 22.12 or later, and this is ${process.version}.\n`);
   process.exitCode = 1;
+} else if (command === "--help" && flag === undefined && existsSync(join(__dirname, "help.txt"))) {
+  writeSync(1, readFileSync(join(__dirname, "help.txt")));
 } else {
+  cacheCompiledCode(locate(process.env, "default"));
   void import("./main.ts");
 }

@@ -1,8 +1,13 @@
-import stringWidth from "string-width";
+import { eastAsianWidth } from "get-east-asian-width";
 import type { Issue } from "../protocol/configuration.ts";
 import { printable } from "../protocol/log.ts";
 
 const WIDEST_CELL = 56;
+
+export const stringWidth = (text: string) =>
+  /^[ -~]*$/.test(text)
+    ? text.length
+    : [...text].reduce((width, character) => width + eastAsianWidth(character.codePointAt(0) ?? 0), 0);
 
 /** Text on one line, cut to a width. */
 export function brief(text: string, width = WIDEST_CELL) {

@@ -1,8 +1,8 @@
-import stringWidth from "string-width";
 import { isoWithOffset } from "../schedule/moment.ts";
 import type { ImportedTask } from "../share/format.ts";
 import type { Language } from "../share/warnings.ts";
 import { SHARE_WORDS } from "../share/words.ts";
+import { stringWidth } from "./format.ts";
 
 const MARGIN = "   | ";
 /** A word of up to 40 characters with the space after it, else one character: Chinese breaks anywhere. */

@@ -3,7 +3,9 @@ import { text } from "node:stream/consumers";
 import { type Connection, createClient, type Send } from "./client.ts";
 
 const send: Send = async ({ url, body, ...options }) => {
-  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const { request } = process.getBuiltinModule(
+    url.startsWith("https:") ? "node:https" : "node:http",
+  ) as typeof import("node:http");
   const reply = await new Promise<IncomingMessage>((resolve, reject) =>
     request(url, options, resolve).on("error", reject).end(body),
   );

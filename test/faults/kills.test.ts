@@ -28,7 +28,7 @@ async function mutant(file, piece, replacement) {
     ...nodeBundle,
     entryPoints: { main: "lib/cli/main.ts" },
     outdir,
-    plugins: [{ name: "mutate", setup }],
+    plugins: [...nodeBundle.plugins, { name: "mutate", setup }],
   });
   return `${outdir}/xta.cjs`;
 }

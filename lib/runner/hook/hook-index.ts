@@ -6,8 +6,8 @@ import type { Place } from "../place.ts";
 export interface HookIndex {
   /** Of the `automations.json` that it was made from. */
   stamp: string;
-  /** For each type with an automation: texts of which a subject must contain one. An empty text is in every subject. */
-  needles: Partial<Record<EventType, string[]>>;
+  /** By type, each automation with texts of which a subject must contain one. An empty text is in every subject. */
+  needles: Partial<Record<EventType, [id: string, needles: string[]][]>>;
   /** The types with a guard that denies when it cannot do its job. */
   guarded: EventType[];
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { kindOf } from "../../protocol/event-types.ts";
 import { messageOf } from "../../protocol/refusal.ts";
 import { subjectsOf } from "../../rules/subjects.ts";
+import { cacheCompiledCode } from "../code-cache.ts";
 import { type Place, recordsFile } from "../place.ts";
 import { ifExists, readRecord, stampOf } from "../private-files.ts";
 import { type HookIndex, hookIndexFile } from "./hook-index.ts";
@@ -28,6 +29,11 @@ function mentionsGuards(place: Place) {
   }
 }
 
+function loadMatched(place: Place) {
+  cacheCompiledCode(place);
+  return import("./matched.ts");
+}
+
 function readIndex(place: Place) {
   try {
     return readRecord<HookIndex>(hookIndexFile(place));
@@ -51,7 +57,7 @@ export async function hook(place: Place): Promise<string | undefined> {
     index ? index.guarded.some((type) => type === (event?.type ?? type)) : mentionsGuards(place);
   try {
     if (index?.stamp !== stamp)
-      index = await (await import("./matched.ts")).refreshIndex(place).then(
+      index = await (await loadMatched(place)).refreshIndex(place).then(
         () => readIndex(place),
         () => undefined,
       );
@@ -60,9 +66,11 @@ export async function hook(place: Place): Promise<string | undefined> {
       return mayBeGuarded() ? "xta could not read the hook's payload, and a guard may apply to it." : undefined;
     }
     const subjects = subjectsOf(event.type, event.data) ?? [""];
-    const mayMatch = index?.needles[event.type]?.some((needle) => subjects.some((subject) => subject.includes(needle)));
-    if (index && !mayMatch) return undefined;
-    return await (await import("./matched.ts")).handleEvent(place, event, text);
+    const occurs = (needle: string) => subjects.some((subject) => subject.includes(needle));
+    const candidates =
+      index && (index.needles[event.type] ?? []).filter(([, needles]) => needles.some(occurs)).map(([id]) => id);
+    if (candidates?.length === 0) return undefined;
+    return await (await loadMatched(place)).handleEvent(place, event, text, candidates);
   } catch (error) {
     if (mayBeGuarded()) return `xta could not check its guards: ${messageOf(error)}`;
     process.stderr.write(`xta could not pass this event on: ${messageOf(error)}\n`);

@@ -19,8 +19,16 @@ export async function refreshIndex(place: Place) {
   await withLock(place, "file", () => reload(place));
 }
 
-/** Runs an agent event's guards, and leaves the event for the runner if any other automation matches it. */
-export async function handleEvent(place: Place, facts: NonNullable<ReturnType<typeof eventOf>>, stdin: string) {
+/**
+ * Runs an agent event's guards, and leaves the event for the runner if any other automation matches it.
+ * Where the index has named `candidates`, no other automation is compiled, unless it is a guard.
+ */
+export async function handleEvent(
+  place: Place,
+  facts: NonNullable<ReturnType<typeof eventOf>>,
+  stdin: string,
+  candidates?: string[],
+) {
   const whole: AutomationEvent = fromThisMachine(place, {
     ...facts,
     id: randomUUID(),
@@ -29,11 +37,9 @@ export async function handleEvent(place: Place, facts: NonNullable<ReturnType<ty
   });
   const event = fitEvent(whole);
   const [uncut, occasion] = [occasionOf(whole), occasionOf(event)];
-  const view = readView(
-    place,
-    undefined,
-    ({ id, event: name }: FileEntry) => id === SETTINGS_ID || name === facts.type,
-  );
+  const concerns = ({ id, event: name, entry }: FileEntry) =>
+    name === facts.type && (entry.blocking === true || (candidates?.includes(id) ?? true));
+  const view = readView(place, undefined, (entry) => entry.id === SETTINGS_ID || concerns(entry));
   const { automations } = view.compiled;
   const isWanted = automations.some(
     (automation) =>
