@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { DetailPage } from "./detail/page.tsx";
 import { EditPage, NewPage } from "./editor/page.tsx";
 import { ExplainPage } from "./explain.tsx";
@@ -81,7 +81,7 @@ function SignedOut() {
 function Main({ address, children }: { address: string; children: ComponentChildren }) {
   const main = useRef<HTMLElement>(null);
   const shown = useRef(address);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (shown.current === address) return;
     shown.current = address;
     main.current?.focus({ preventScroll: true });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readCron, writeCron } from "../../lib/console/editor/simple-cron.ts";
 import { compileSchedule, upcoming } from "../../lib/schedule/schedule.ts";

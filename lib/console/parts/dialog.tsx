@@ -23,7 +23,7 @@ export function Dialog({ title, onClose, children, buttons }: Props) {
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose} onClose={onClose}>
       <div class="stack">
         <h2 id={id}>{title}</h2>
         {children}
