@@ -1,3 +1,4 @@
+import { findingText } from "../config/finding.ts";
 import { fileIssues } from "../config/validate.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { explain as explainEvent, type Verdict } from "../rules/evaluate.ts";
@@ -95,11 +96,7 @@ export function next(cli: Cli, { cron, rrule, from, count, ...options }: NextOpt
   if (badZone) throw new Refusal("invalid", badZone);
   const anchor = instant("--from", from, timezone);
   const compiled = compileSchedule({ cron, rrule, timezone, anchor });
-  if ("problems" in compiled)
-    throw new Refusal(
-      "invalid",
-      compiled.problems.map(({ message, fix }) => (fix ? `${message} ${fix}` : message)).join("\n"),
-    );
+  if ("problems" in compiled) throw new Refusal("invalid", compiled.problems.map(findingText).join("\n"));
   const { schedule } = compiled;
   const slots = upcoming(schedule, anchor, count);
   cli.print(

@@ -47,7 +47,7 @@ const at = (node: { offset: number }, finding: Finding): Placed => ({ ...finding
 export function parseFile(text: string): ParsedFile {
   if (Buffer.byteLength(text) > LIMITS.fileBytes) return unusable(text, at({ offset: 0 }, error([], TOO_LARGE)));
   const json = parseJsonText(text);
-  if (json.problem) return unusable(text, { ...error([], ""), ...json.problem });
+  if (json.problem) return unusable(text, { severity: "error", path: [], ...json.problem });
   const { root, objectAt } = json;
   const repeated = json.repeated.map(({ path, node }) =>
     at(node, error(path, `The key ${quote(path.at(-1))} stands twice.`, "Merge the two, or remove one.")),

@@ -14,19 +14,21 @@ export interface Finding {
   tolerated?: boolean;
 }
 
-export const error = (path: Path, message: string, fix?: string): Finding => ({
-  severity: "error",
-  path,
-  message,
-  fix,
-});
-export const warning = (path: Path, message: string, fix?: string): Finding => ({
-  severity: "warning",
-  path,
-  message,
-  fix,
-});
-export const stops = (finding: Finding) => finding.severity === "error" && !finding.tolerated;
+const sentence = (text: string) =>
+  text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
+
+const finding =
+  (severity: Finding["severity"]) =>
+  (path: Path, message: string, fix?: string): Finding => ({
+    severity,
+    path,
+    message: sentence(message),
+    fix: fix && sentence(fix),
+  });
+
+export const error = finding("error");
+export const warning = finding("warning");
+export const stops = ({ severity, tolerated }: Finding) => severity === "error" && !tolerated;
 
 export const pathText = (path: readonly PropertyKey[]) =>
   path.map((step, index) => (typeof step === "number" ? `[${step}]` : `${index ? "." : ""}${String(step)}`)).join("");
@@ -90,4 +92,4 @@ export function schemaFindings(issues: z.core.$ZodIssue[], value: unknown, prefi
 }
 
 export const findingText = ({ message, fix }: { message: string; fix?: string }) =>
-  fix ? `${message} ${fix}` : message;
+  fix ? `${sentence(message)} ${sentence(fix)}` : sentence(message);

@@ -13,7 +13,7 @@ const timezone = z.string().describe('An IANA name, such as "Asia/Shanghai".');
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 export const idSchema = z.string().regex(/^[^\p{C}]{1,128}$/u, "must be 1 to 128 printable characters");
 
-export const commandActionSchema = z.object({
+const commandActionSchema = z.object({
   type: z.literal("command"),
   command: text.describe("Run in bash. Event data is in $XIANTONG_… variables and on standard input."),
   timeout: timeout.optional().describe("Milliseconds; 60000 by default."),
@@ -27,7 +27,7 @@ export const commandActionSchema = z.object({
     .describe("Runs any command inside the OS sandbox."),
 });
 
-export const promptActionSchema = z.object({
+const promptActionSchema = z.object({
   type: z.literal("prompt"),
   prompt: text.describe("Starts an agent session. @name enables a source or skill; $XIANTONG_… expands."),
   llmConnection: text.optional(),
@@ -35,7 +35,7 @@ export const promptActionSchema = z.object({
   timeout: timeout.optional().describe("Milliseconds; 30 minutes by default."),
 });
 
-export const webhookActionSchema = z.object({
+const webhookActionSchema = z.object({
   type: z.literal("webhook"),
   url: text,
   method: z.enum(["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]).optional().describe("POST by default."),
@@ -80,14 +80,14 @@ export type TimeCondition = z.infer<typeof timeConditionSchema>;
 export type StateCondition = z.infer<typeof stateConditionSchema>;
 export type Condition = TimeCondition | StateCondition | { condition: "and" | "or" | "not"; conditions: Condition[] };
 
-export const groupConditionSchema = z.object({
+const groupConditionSchema = z.object({
   condition: z.enum(["and", "or", "not"]),
   get conditions(): z.ZodArray<z.ZodType<Condition>> {
     return z.array(conditionSchema).min(1, "must hold at least one condition");
   },
 });
 
-export const conditionSchema: z.ZodType<Condition> = z.discriminatedUnion("condition", [
+const conditionSchema: z.ZodType<Condition> = z.discriminatedUnion("condition", [
   timeConditionSchema,
   stateConditionSchema,
   groupConditionSchema,

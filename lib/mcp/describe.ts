@@ -22,7 +22,7 @@ export function clockOf({ compiled: { zone = machineZone() } }: View) {
   return { now: isoWithOffset(Math.floor(Date.now() / 1000) * 1000, zone), workspaceTimezone: zone };
 }
 
-export function scheduleTypeOf({ type, entry }: Automation) {
+function scheduleTypeOf({ type, entry }: Automation) {
   if (type !== "SchedulerTick") return undefined;
   return entry.scheduledAt ? "once" : "recurring";
 }

@@ -16,7 +16,7 @@ export const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
-export const sessionSchema = z.object({
+const sessionSchema = z.object({
   id: z.string(),
   agent: z.string(),
   model: z.string().optional(),
@@ -25,7 +25,7 @@ export const sessionSchema = z.object({
 export type Session = z.infer<typeof sessionSchema>;
 
 /** What one action did in one folder. */
-export const actionResultSchema = z.object({
+const actionResultSchema = z.object({
   status: z.enum(ACTION_ENDS),
   output: z.string().describe("A command's standard output, a session's final text, or a webhook's captured response."),
   stderr: z.string().optional(),
@@ -40,7 +40,7 @@ export const actionResultSchema = z.object({
 });
 export type ActionResult = z.infer<typeof actionResultSchema>;
 
-export const stepSchema = actionResultSchema.extend({
+const stepSchema = actionResultSchema.extend({
   action: z.int().describe("The action's place in `actions`."),
   type: z.enum(["command", "prompt", "webhook"]),
   cwd: z.string().optional(),

@@ -1,6 +1,10 @@
 import { distance } from "fastest-levenshtein";
 
-const plain = (word: string) => word.toLowerCase().replace(/[\s_-]/g, "");
+const plain = (word: string) =>
+  word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 const letters = (word: string) => [...word].sort().join("");
 
 /** The known word that `word` is probably a slip for: another case or separator, a swap, or a letter or two off. */

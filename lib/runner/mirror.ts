@@ -8,7 +8,7 @@ import type { Outcome, RunStatus } from "../protocol/run.ts";
 import { outputOf } from "../rules/outcome.ts";
 import { clip } from "../rules/output.ts";
 import { Chore } from "./chore.ts";
-import type { Place } from "./place.ts";
+import { HISTORY_FILE, type Place } from "./place.ts";
 import { ifExists, replaceFile } from "./private-files.ts";
 
 interface Line {
@@ -59,7 +59,7 @@ export class Mirror {
   #changed = false;
 
   constructor(place: Place, client: Client, log: Log, stop: AbortSignal) {
-    this.#path = join(place.workspaceDir, "automations-history.jsonl");
+    this.#path = join(place.workspaceDir, HISTORY_FILE);
     for (const text of (ifExists(() => readFileSync(this.#path, "utf8")) ?? "").split("\n")) {
       try {
         const line: Line = JSON.parse(text);

@@ -49,3 +49,6 @@ export const storeFolder = (place: Place) => join(place.privateDir, "store");
 
 /** The machine's trust records for the workspace. */
 export const recordsFile = (place: Place) => join(place.stateDir, "trust.json");
+
+/** In each workspace folder. */
+export const HISTORY_FILE = "automations-history.jsonl";

@@ -1,7 +1,8 @@
 import { parse as parseToml, TomlError } from "smol-toml";
+import { isObject } from "../protocol/digest.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { findJson } from "./pasted-json.ts";
-import { isRecord, plainKey, printable } from "./read-task.ts";
+import { plainKey, printable } from "./read-task.ts";
 
 const TASK_KEYS = ["prompt", "scheduletype", "rrule", "scheduledat"];
 const WRAPPERS = ["tasks", "task", "automations", "automation", "data"];
@@ -11,13 +12,13 @@ const TOML_KEY = /^[ \t\u00a0]*\w+[ \t\u00a0]*=[ \t\u00a0]*/gm;
 
 const refuse = (message: string) => new Refusal("invalid", printable(message));
 const has = (value: unknown, keys: string[]) =>
-  isRecord(value) && Object.keys(value).some((key) => keys.includes(plainKey(key)));
+  isObject(value) && Object.keys(value).some((key) => keys.includes(plainKey(key)));
 
 /** One task in an array makes all of it a batch, so that a bad item is reported and not passed over. */
 function tasksIn(value: unknown, keys: string[]): unknown[] {
   if (Array.isArray(value)) return value.some((item) => has(item, keys)) ? value : [];
   if (has(value, keys)) return [value];
-  return isRecord(value) ? WRAPPERS.flatMap((key) => tasksIn(value[key], keys)) : [];
+  return isObject(value) ? WRAPPERS.flatMap((key) => tasksIn(value[key], keys)) : [];
 }
 
 /** A Codex automation.toml, alone or in a code fence. It has no scheduleType, since it always holds a rule. */
@@ -60,7 +61,7 @@ export function findTasks(pasted: string): unknown[] {
   if (toml >= 0) return [readToml(text)];
   const named = values.flatMap((value) => tasksIn(value, ["name"]));
   if (named.length) return named;
-  if (values.some((value) => isRecord(value) && isRecord(value.automations))) {
+  if (values.some((value) => isObject(value) && isObject(value.automations))) {
     throw refuse(
       "This is an automations.json, which holds no task to import. Its owner can share one with `xta export`.",
     );

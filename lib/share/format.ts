@@ -10,7 +10,7 @@ export const sharedTaskSchema = z.object({
   validUntil: z.string().optional(),
 });
 
-export const sensitiveKindSchema = z.enum(["credential", "key", "login", "webhook", "email", "phone", "id-number"]);
+const sensitiveKindSchema = z.enum(["credential", "key", "login", "webhook", "email", "phone", "id-number"]);
 
 export const exportResultSchema = z.object({
   tasks: z.array(sharedTaskSchema),
@@ -22,7 +22,7 @@ export const exportResultSchema = z.object({
   sensitive: z.array(z.object({ name: z.string(), kind: sensitiveKindSchema, text: z.string() })),
 });
 
-export const importWarningSchema = z.object({
+const importWarningSchema = z.object({
   kind: z.enum(["placeholder", "path", "address", "secret", "past", "name"]),
   message: z.string(),
   text: z.string(),
@@ -30,7 +30,7 @@ export const importWarningSchema = z.object({
   end: z.int().optional(),
 });
 
-export const importedTaskSchema = sharedTaskSchema.extend({
+const importedTaskSchema = sharedTaskSchema.extend({
   frequency: z.string().describe('In the language asked for, such as "Weekly".'),
   description: z.string().describe("The rule in words."),
   timezone: z.string(),

@@ -1,4 +1,6 @@
 import { distance } from "fastest-levenshtein";
+import { findingText } from "../config/finding.ts";
+import { isObject } from "../protocol/digest.ts";
 import { compileSchedule, type Schedule } from "../schedule/schedule.ts";
 import { checkValidity, type TimingProblem } from "../schedule/validity.ts";
 import type { SharedTask } from "./format.ts";
@@ -6,9 +8,6 @@ import { sharedFields } from "./task.ts";
 
 const FIELDS = ["name", "prompt", "scheduleType", "rrule", "scheduledAt", "validFrom", "validUntil"] as const;
 type Field = (typeof FIELDS)[number];
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const plainKey = (key: string) => key.toLowerCase().replace(/[\s_-]/g, "");
 
@@ -49,7 +48,7 @@ function readFields(item: Record<string, unknown>) {
   return { fields, faults };
 }
 
-const problemText = ({ field, message, fix }: TimingProblem) => `${field}: ${message}${fix ? ` (${fix})` : ""}`;
+const problemText = ({ field, message, fix }: TimingProblem) => `${field}: ${findingText({ message, fix })}`;
 
 /** A task and its schedule, or everything that is wrong with it. */
 export function readTask(
@@ -57,7 +56,7 @@ export function readTask(
   timezone: string,
   now: number,
 ): { task: SharedTask; schedule: Schedule } | { name?: string; faults: string[] } {
-  if (!isRecord(item)) return { faults: ["it must be an object with name, prompt and scheduleType"] };
+  if (!isObject(item)) return { faults: ["it must be an object with name, prompt and scheduleType"] };
   const { fields, faults: byField } = readFields(item);
   const { name, prompt, validFrom, validUntil } = fields;
   const scheduleType = (["recurring", "once"] as const).find((known) => known === fields.scheduleType?.toLowerCase());

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "../../protocol/refusal.ts";
-import { type Place, userPath } from "../place.ts";
+import { HISTORY_FILE, type Place, userPath } from "../place.ts";
 
 /** Relative to the user's home. */
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .config/gcloud .config/gh .config/op .config/rclone .oci
@@ -10,7 +10,6 @@ const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .config/gcloud .confi
   .gemini/oauth_creds.json .gemini/.env .local/share/opencode/auth.json`.split(/\s+/);
 
 const CATALOGUE_FOLDERS = ["sources", "skills", "labels"];
-export const HISTORY_FILE = "automations-history.jsonl";
 
 export const isWithin = (path: string, folder: string) => `${path}/`.startsWith(folder === "/" ? "/" : `${folder}/`);
 

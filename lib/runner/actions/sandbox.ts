@@ -31,7 +31,7 @@ export interface Confinement {
 
 const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run"];
 
-export function bubblewrapArguments({ cwd, hidden, layers, network, keep }: Confinement): string[] {
+function bubblewrapArguments({ cwd, hidden, layers, network, keep }: Confinement): string[] {
   // Without --die-with-parent, which would turn a timeout's SIGTERM into an immediate SIGKILL.
   const args = ["--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/"];
   if (network) args.push("--share-net");
@@ -53,7 +53,7 @@ export function bubblewrapArguments({ cwd, hidden, layers, network, keep }: Conf
 }
 
 /** In a Seatbelt profile the last rule that matches decides. */
-export function seatbeltProfile({ hidden, layers, network, logs, keep }: Confinement): string {
+function seatbeltProfile({ hidden, layers, network, logs, keep }: Confinement): string {
   const rule = (text: string, filter: string) => (path: string) => `(${text} (${filter} ${JSON.stringify(path)}))`;
   return [
     "(version 1) (allow default) (deny file-write*)",

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type FileEntry, type ParsedFile, parseFile, TOO_LARGE, unusable } from "../../config/file.ts";
-import { error } from "../../config/finding.ts";
+import { error, findingText } from "../../config/finding.ts";
 import { NO_RECORDS, type Trust } from "../../config/trust.ts";
 import { type Compiled, compileFile, fileIssues } from "../../config/validate.ts";
 import type { CatalogueNames } from "../../protocol/catalogue.ts";
@@ -79,7 +79,5 @@ export function readView(place: Place, previous?: View, only?: (entry: FileEntry
 /** Why the file on disk is not the one in force, if it is not. */
 export function fileProblem({ onDisk }: View) {
   const issue = onDisk && !onDisk.root && fileIssues(onDisk).find(({ severity }) => severity === "error");
-  return issue
-    ? `automations.json, line ${issue.line}: ${issue.message}${issue.fix ? ` ${issue.fix}` : ""}`
-    : undefined;
+  return issue ? `automations.json, line ${issue.line}: ${findingText(issue)}` : undefined;
 }
