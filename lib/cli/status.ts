@@ -20,6 +20,9 @@ export async function status(cli: Cli) {
       rows.length
         ? table(["RUNNER", "STATE", "LAST SEEN", "AWAITS TRUST"], rows)
         : "No runner has connected yet. Start one with `xta runner`.",
+      ...runners.flatMap(({ name, fileProblem }) =>
+        fileProblem ? `On "${name}" the last good file is in force. ${fileProblem}` : [],
+      ),
       ...(conflicts.length ? [`${counted(conflicts.length, "sync conflict")}: see \`xta conflicts\`.`] : []),
     ].join("\n"),
   );

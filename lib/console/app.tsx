@@ -15,7 +15,7 @@ import { href, route } from "./route.ts";
 import { connection, session } from "./session.ts";
 import { SharePage } from "./share/page.tsx";
 import { WeekPage } from "./week.tsx";
-import { useStatus } from "./workspace.ts";
+import { status, useStatus } from "./workspace.ts";
 
 function Page({ steps: [section, id, verb] }: { steps: string[] }) {
   if (section === "automations" && id) return verb === "edit" ? <EditPage id={id} /> : <DetailPage id={id} />;
@@ -51,6 +51,20 @@ function Banner() {
           <Command words="console" />
         </Notice>
       )}
+      {status.value?.runners
+        .filter(({ online, fileProblem }) => online && fileProblem)
+        .map(({ name, fileProblem }) => (
+          <Notice
+            key={name}
+            tone="warn"
+            title={t(
+              `The file on “${name}” is broken, so its last good version is in force.`,
+              `“${name}”上的配置文件有误，目前沿用上一个可用版本。`,
+            )}
+          >
+            <p>{fileProblem}</p>
+          </Notice>
+        ))}
     </div>
   );
 }

@@ -9,6 +9,7 @@ import { offerOf, openRuns } from "./run-record.ts";
 interface Presence {
   lastSeen: number;
   awaitingTrust: AwaitingTrust[];
+  fileProblem?: string;
   left?: boolean;
 }
 
@@ -20,13 +21,14 @@ const MOST_OFFERS = 20_000;
 /** All that a runner could have heard from the doorbell. Its own open claims are included, for one that has restarted. */
 export async function poll(
   workspace: Workspace,
-  { runner, claimToken, awaitingTrust, leaving }: Input<"poll">,
+  { runner, claimToken, awaitingTrust, fileProblem, leaving }: Input<"poll">,
 ): Promise<Output<"poll">> {
   const { store, id } = workspace;
   const now = workspace.now();
   const presence = {
     lastSeen: now,
     left: leaving,
+    fileProblem: fileProblem?.slice(0, 1000),
     awaitingTrust: awaitingTrust.map((item) => ({ ...item, name: item.name.slice(0, 80) })).slice(0, 500),
   };
   const [runs, head] = await Promise.all([
@@ -44,10 +46,13 @@ export async function poll(
 
 export async function listRunners(workspace: Workspace) {
   const now = workspace.now();
-  return [...(await workspace.store.list(PRESENCE, workspace.id))].map(([name, { lastSeen, awaitingTrust, left }]) => ({
-    name,
-    lastSeen: iso(lastSeen),
-    online: !left && now - lastSeen < ONLINE_MS,
-    awaitingTrust,
-  }));
+  return [...(await workspace.store.list(PRESENCE, workspace.id))].map(
+    ([name, { lastSeen, awaitingTrust, fileProblem, left }]) => ({
+      name,
+      lastSeen: iso(lastSeen),
+      online: !left && now - lastSeen < ONLINE_MS,
+      awaitingTrust,
+      fileProblem,
+    }),
+  );
 }

@@ -82,6 +82,7 @@ export const MESSAGES = {
           lastSeen: z.string(),
           online: z.boolean(),
           awaitingTrust: z.array(awaitingTrustSchema),
+          fileProblem: z.string().optional().describe("Why its automations.json is not in force."),
         }),
       ),
       conflicts: z.array(conflictSchema.extend({ name: z.string(), current: contentSchema.nullable() })),
@@ -178,6 +179,7 @@ export const MESSAGES = {
     z.object({
       ...caller,
       awaitingTrust: z.array(awaitingTrustSchema).max(2 * LIMITS.automations),
+      fileProblem: z.string().optional(),
       leaving: z.boolean().optional(),
     }),
     z.object({ offers: z.array(offerSchema), revision: z.int(), now: z.number(), doorbellUrl: z.string().optional() }),

@@ -86,7 +86,10 @@ export class Follower {
     if (this.#isBehind) throw new Refusal("unavailable", "automations.json has not been synced yet.");
   }
 
-  awaitingTrust(): AwaitingTrust[] {
+  /** What needs someone's attention on this machine, for the service to show. */
+  news = () => ({ awaitingTrust: this.#awaitingTrust(), fileProblem: this.view && fileProblem(this.view) });
+
+  #awaitingTrust(): AwaitingTrust[] {
     const { view } = this;
     return (view ? pendingApprovals(view.records.trust, view.compiled) : []).map(
       ({ id, by, automation, untrusted }) => ({

@@ -49,7 +49,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
     (revision) => follower.catchUp(revision),
   );
   const { caller } = dispatcher.active;
-  let [skewMs, mirroredAt, announced] = [0, 0, "[]"];
+  let [skewMs, mirroredAt, announced] = [0, 0, ""];
   let [isListening, isConnected] = [false, false];
   let nextPoll: NodeJS.Timeout | undefined;
 
@@ -70,9 +70,9 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
     else if (hasChanged && pollMs) pollIn(pollMs);
   };
   const poll = async () => {
-    const [askedAt, awaitingTrust] = [performance.now(), follower.awaitingTrust()];
-    const { offers, revision, now, doorbellUrl } = await client.call("poll", { ...caller, awaitingTrust });
-    announced = JSON.stringify(awaitingTrust);
+    const [askedAt, news] = [performance.now(), follower.news()];
+    const { offers, revision, now, doorbellUrl } = await client.call("poll", { ...caller, ...news });
+    announced = JSON.stringify(news);
     skewMs = Math.abs(now - Date.now()) > SKEW_MS + performance.now() - askedAt ? now - Date.now() : 0;
     follower.catchUp(revision);
     dispatcher.hearAll(offers, askedAt);
@@ -96,7 +96,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
   const sending = new Chore("sending agent events", send, log, stop);
   const follower: Follower = new Follower(place, link, log, stop, (knowledge) => {
     dispatcher.know(knowledge);
-    if (isListening && JSON.stringify(follower.awaitingTrust()) !== announced) void polling.request();
+    if (isListening && JSON.stringify(follower.news()) !== announced) void polling.request();
   });
   watchPaths(outboxOf(place), [outboxOf(place)], sending.request, stop);
   watchPaths(asksOf(place), [asksOf(place)], dispatcher.reconsider, stop);
@@ -108,7 +108,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
       await dispatcher.close();
       stopping.abort();
       clearTimeout(nextPoll);
-      const farewell = client.call("poll", { ...caller, awaitingTrust: follower.awaitingTrust(), leaving: true });
+      const farewell = client.call("poll", { ...caller, ...follower.news(), leaving: true });
       await Promise.race([Promise.allSettled([farewell, follower.sync.idle()]), sleep(400, undefined, { ref: false })]);
       mirror.flush();
       journal.close();

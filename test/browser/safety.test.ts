@@ -187,3 +187,14 @@ test("a hidden tab asks nothing, an idle one asks seldom, and coming back asks a
   await setHidden(false);
   expect(await made()).toBe(before + 3);
 });
+
+test("a broken file is pointed out until it is mended", async () => {
+  await using ui = await openConsole({ LabelAdd: [{ id: "a", actions: run("true") }] });
+  const { page, home } = ui;
+  const good = home.read(home.place.file);
+  const notice = page.getByRole("alert").getByText("This is not JSON");
+  home.write(home.place.file, "{ broken");
+  await notice.waitFor();
+  home.write(home.place.file, good);
+  await notice.waitFor({ state: "detached" });
+});

@@ -68,6 +68,7 @@ describe.concurrent("xta up", () => {
       code: 1,
       stderr: expect.stringContaining("must be mended"),
     });
+    expect((await home.xta("status")).stdout).toMatch(/last good file is in force.*line 1/);
     rmSync(home.place.file);
     await until("the file", () => home.read(home.place.file) === good);
   });
