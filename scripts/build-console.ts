@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
 import { build } from "esbuild";
+import { notePackages } from "./licences.ts";
 
 const SOURCE = "lib/console";
 
@@ -13,6 +14,7 @@ export async function buildConsole(outdir: string) {
     outdir: folder,
     loader: { ".svg": "copy" },
     bundle: true,
+    plugins: [notePackages],
     minify: true,
     format: "esm",
     charset: "utf8",

@@ -23,6 +23,7 @@ export async function buildFunctions(outdir: string) {
       external: ["aws-cdk-lib", "constructs"],
       minifyWhitespace: false,
       banner: {},
+      plugins: [],
     }),
   ]);
   await cp(join(outdir, "console"), join(outdir, "functions", "api", "console"), { recursive: true });

@@ -8,6 +8,7 @@ import { fileSchema } from "../lib/config/schema.ts";
 import manifest from "../package.json" with { type: "json" };
 import { buildConsole } from "./build-console.ts";
 import { buildFunctions } from "./build-functions.ts";
+import { bundledLicences } from "./licences.ts";
 import { nodeBundle } from "./node-bundle.ts";
 
 /** What the command's small entry file imports lazily stays outside it, in the ES module build. */
@@ -46,6 +47,7 @@ export async function buildAll(outdir: string) {
   await Promise.all([
     // The entry file prints this, so that `xta --help` loads nothing more.
     writeFile(join(outdir, "help.txt"), execFileSync(process.execPath, [join(outdir, "xta.cjs"), "--help"])),
+    writeFile(join(outdir, "THIRD-PARTY-LICENCES.txt"), bundledLicences()),
     chmod(join(outdir, "xta.cjs"), 0o755),
     writeFile(join(outdir, "automations.schema.json"), JSON.stringify(editorSchema, null, 2)),
     writeFile(join(outdir, "openapi.json"), JSON.stringify(openApiDocument(manifest.version))),

@@ -1,5 +1,6 @@
 import { isBuiltin } from "node:module";
 import type { BuildOptions, Plugin } from "esbuild";
+import { notePackages } from "./licences.ts";
 
 /** Importing a built-in module runs all of its lazy getters, which for node:http alone takes 20 ms. `require` does not. */
 const requiredBuiltins: Plugin = {
@@ -33,7 +34,7 @@ export const nodeBundle = {
   mainFields: ["module", "main"],
   minifyWhitespace: true,
   minifySyntax: true,
-  plugins: [requiredBuiltins, englishZod],
+  plugins: [requiredBuiltins, englishZod, notePackages],
   logLevel: "warning",
   external: ["classic-level", "bufferutil", "utf-8-validate"],
   banner: {

@@ -98,7 +98,7 @@ export class Home {
     });
     this.process = child;
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      this.log = (this.log + text).slice(-200_000);
+      this.log = (this.log.length > 400_000 ? this.log.slice(-100_000) : this.log) + text;
     });
     const hasStarted = () => {
       if (child.exitCode !== null) throw new Error(`xta ${args[0]} ended: ${this.log}`);
