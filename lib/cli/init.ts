@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "../protocol/refusal.ts";
+import { readView } from "../runner/workspace/view.ts";
 import { builtFile } from "./built-files.ts";
 import type { Cli } from "./cli.ts";
 
@@ -22,15 +23,20 @@ const FIRST_FILE = `{
 export function init(cli: Cli) {
   const { file, workspaceDir } = cli.place;
   mkdirSync(workspaceDir, { recursive: true });
+  // A first file in place of one that has gone missing would sync as "delete everything".
+  const lastGood = readView(cli.place).file;
+  const isRestored = lastGood.entries.length > 0;
   try {
-    writeFileSync(file, FIRST_FILE, { flag: "wx" });
+    writeFileSync(file, isRestored ? lastGood.text : FIRST_FILE, { flag: "wx" });
   } catch (error) {
     throw (error as NodeJS.ErrnoException).code === "EEXIST"
       ? new Refusal("conflict", `${file} is already there, and was left as it is.`)
       : error;
   }
-  cli.print({ file }, () => `Wrote ${file}`);
-  if (!cli.json)
+  cli.print({ file, restored: isRestored }, () =>
+    isRestored ? `Put back the last good version of ${file}` : `Wrote ${file}`,
+  );
+  if (!cli.json && !isRestored)
     cli.note(
       `Next: start \`xta up\`, and in another terminal try\n  xta emit LabelAdd --data '{"label":"urgent"}'\n  xta history`,
     );

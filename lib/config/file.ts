@@ -163,6 +163,11 @@ function identify(entries: FileEntry[]) {
         "Remove this one, and a new one is made.",
       );
       entry.flaws.push({ ...finding, offset: offsetOf(entry.node, ["id"]) });
+      // Which of the two is the guard cannot be told, so the version that was in force stays.
+      const first = entries.find((other) => other.id === id);
+      if (first && (first.entry.blocking || entry.entry.blocking)) {
+        first.flaws.push({ ...finding, path: [...first.path, "id"], offset: offsetOf(first.node, ["id"]) });
+      }
     } else entry.id = id;
     taken.add(id);
   }

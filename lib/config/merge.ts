@@ -13,6 +13,9 @@ export interface Versioned extends Item {
   version: string;
   /** Its first version. A machine that joins with just that has edited nothing. */
   origin: string;
+  /** The revision that gave it this version, and the machine that did. */
+  revision: number;
+  machine?: string;
 }
 
 /** The configuration that all machines of a workspace share. */
@@ -23,12 +26,22 @@ export interface Shared {
   conflicts: Conflict[];
 }
 
+/** Who makes changes and when, the revision that they make, and the last one that their maker has heard of. */
+interface Stamp {
+  /** The runner's name, and an id that no other machine shares. */
+  from?: string;
+  machine?: string;
+  at: string;
+  revision: number;
+  seen?: number;
+}
+
 /**
  * The service's half of the three-way merge. A change applies where its base is the version in force.
  * Otherwise that version stays and the change is kept in a conflict, except that an edit outlives a deletion.
  * Applying the same changes again alters nothing.
  */
-export function applyChanges(shared: Shared, changes: Change[], by: { from?: string; at: string }) {
+export function applyChanges(shared: Shared, changes: Change[], by: Stamp) {
   const items = new Map(shared.items.map((item) => [item.id, item]));
   const deleted = new Set(shared.deleted);
   const conflicts = new Map(shared.conflicts.map((conflict) => [conflict.id, conflict]));
@@ -44,7 +57,13 @@ export function applyChanges(shared: Shared, changes: Change[], by: { from?: str
     const current = items.get(id);
     const version = versionOf(next);
     if (version === (current?.version ?? ABSENT)) continue;
-    if (current && !bases.includes(current.version)) {
+    // A repeat still names the version that it first replaced, and someone else may since have gone back to that.
+    const isUndone =
+      bases.length > 1 &&
+      current?.version === bases[0] &&
+      current?.machine !== by.machine &&
+      (current?.revision ?? 0) > (by.seen ?? by.revision);
+    if (current && (isUndone || !bases.includes(current.version))) {
       const isNewcomer = bases.every((base) => base === ABSENT || base === version) && version === current.origin;
       if (!isNewcomer) keep(id, next, by.from);
       continue;
@@ -56,7 +75,15 @@ export function applyChanges(shared: Shared, changes: Change[], by: { from?: str
       continue;
     }
     if (deleted.delete(id) && bases.length && !bases.includes(ABSENT)) keep(id, null);
-    items.set(id, { id, event: next.event, entry: next.entry, version, origin: current?.origin ?? version });
+    items.set(id, {
+      id,
+      event: next.event,
+      entry: next.entry,
+      version,
+      origin: current?.origin ?? version,
+      revision: by.revision,
+      machine: by.machine,
+    });
   }
   // A conflict whose other side has since been put in force needs no settling.
   const open = [...conflicts.values()].filter(

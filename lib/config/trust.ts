@@ -60,10 +60,12 @@ export function exceedsSafe({ entry }: Content) {
 const isGuard = (automation: Automation | undefined): automation is Automation =>
   Boolean(automation?.enabled && automation.rule?.entry.blocking);
 
+export const dependsOnZone = ({ entry }: Content) => Boolean(entry.conditions ?? entry.validFrom ?? entry.validUntil);
+
 /** All that decides when a guard applies and what it does. */
 function guardPrint({ event, entry }: Content, zone: string | undefined) {
   const { name: _name, enabled: _enabled, ...rest } = entry;
-  return fingerprint([event, rest, (entry.conditions ?? entry.validFrom ?? entry.validUntil) ? zone : undefined]);
+  return fingerprint([event, rest, dependsOnZone({ event, entry }) ? zone : undefined]);
 }
 
 function standsUnchanged(guard: Guard, { byId, zone }: Compiled) {
@@ -94,7 +96,9 @@ export function recordEdits(trust: Trust, author: Author, ids: string[], before:
     else if (author !== "agent") delete foreign[key];
   }
   const guards = trust.guards.map((guard) => {
-    if (author === "user") return ids.includes(guard.id) ? { ...guard, heldAgainst: undefined } : guard;
+    // Enabling or renaming what a foreign edit left behind is no approval of it. Deleting it leaves nothing to approve.
+    if (author === "user")
+      return ids.includes(guard.id) && !after.byId.has(guard.id) ? { ...guard, heldAgainst: undefined } : guard;
     const isTouched = ids.includes(guard.id) || before.zone !== after.zone;
     return believed || !isTouched || standsUnchanged(guard, after)
       ? guard

@@ -20,6 +20,8 @@ export interface Saved extends Versioned {
 export interface Contents extends Shared {
   items: Saved[];
   catalogue?: CatalogueNames;
+  /** A random tag for each of the last revisions, newest first. A restored service gives the same numbers other tags. */
+  tags: string[];
 }
 
 /** The small item that names the configuration in force. Swapping it is what makes a save atomic. */
@@ -56,7 +58,7 @@ export const HEAD: Kind<Head> = {
 const PART: Kind<{ text: string }> = { name: "part" };
 
 const NEVER_SAVED: Head = { instance: "", revision: 0, savedAt: 0, parts: { key: "", count: 0 }, auditAt: 0 };
-const NOTHING: Contents = { items: [], deleted: [], conflicts: [] };
+const NOTHING: Contents = { items: [], deleted: [], conflicts: [], tags: [] };
 
 const partIds = ({ key, count }: Head["parts"]) => Array.from({ length: count }, (_, index) => `${key}.${index}`);
 

@@ -6,7 +6,7 @@ import { iso, ring, type Workspace } from "./engine.ts";
 import { accept } from "./ingest.ts";
 import { enter, LEDGER } from "./ledger.ts";
 import { isOpen, RUN, type RunRecord } from "./run-record.ts";
-import { saveConfiguration } from "./save-configuration.ts";
+import { authorOf, saveConfiguration } from "./save-configuration.ts";
 
 const FOLLOW_UP_WITHIN_MS = 30_000;
 
@@ -67,7 +67,7 @@ async function pause(workspace: Workspace, run: RunRecord, failures: number) {
     const item = saved.get(id);
     if (!item || item.entry.enabled === false || head.movedTo) return undefined;
     const change = { id, bases: [item.version], next: { event: item.event, entry: { ...item.entry, enabled: false } } };
-    return { shared: applyChanges(contents, [change], { at: iso(workspace.now()) }).merged, paused: { id, reason } };
+    return { shared: applyChanges(contents, [change], authorOf(workspace, head)).merged, paused: { id, reason } };
   });
   await workspace.store.update(LEDGER, workspace.id, id, (ledger) => ledger && { ...ledger, failures: 0 });
   if (previous !== current) workspace.log.warn(`"${run.name}": ${reason}`);

@@ -14,7 +14,9 @@ import { closed, isOpen, isUnclaimed, offerOf, queuedRun, RUN, type RunRecord, s
 export async function evaluate(workspace: Workspace, delivery: Delivery) {
   const { event } = delivery;
   const configuration = await loadConfiguration(workspace, delivery.revision);
-  const runs = delivery.matches.map((id) => plan(workspace, configuration, delivery, id));
+  const planned = delivery.matches.map((id) => plan(workspace, configuration, delivery, id));
+  const resendMs = Math.max(...planned.map(({ at, deadline }) => deadline - at));
+  const runs = planned.map((run) => (run.deadline - run.at < resendMs ? { ...run, resendMs } : run));
   const starting = runs.filter(isOpen);
   if (starting.length) {
     const limit = configuration.rateLimits[event.type] ?? defaultRateLimit(event.type);

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Automation } from "../config/automation.ts";
 import type { Handover } from "../protocol/configuration.ts";
+import { HOUR } from "../protocol/limits.ts";
 import type { Input } from "../protocol/messages.ts";
 import type { Schedule } from "../schedule/schedule.ts";
 import { type Configuration, HEAD } from "./configuration.ts";
@@ -46,20 +47,28 @@ export async function reconcileSchedules(workspace: Workspace, configuration: Co
   const start = async ([name, { automation, schedule, since }]: [string, Wanted]) => {
     if (before && registered.has(name)) return;
     let cursor = cursors.get(name);
+    const now = workspace.now();
+    const after = (through: number) => {
+      const first = schedule.next(through);
+      return { through, dueAt: first === undefined ? undefined : first + scheduler.graceMs };
+    };
     if (!cursor) {
-      const first = schedule.next(since);
-      const dueAt = first === undefined ? undefined : first + scheduler.graceMs;
       // The cursor comes first: with it, the sweeper fires the slots even if the scheduler never does.
       cursor = await store.create(CURSOR, id, name, {
         automationId: automation.id,
         automationName: automation.name,
         timing: schedule.timing,
-        through: since,
-        dueAt,
+        ...after(since),
       });
     }
-    const isNeeded =
-      cursor.retiredAt === undefined && schedule.next(Math.max(cursor.through, workspace.now())) !== undefined;
+    // A clock that was wrong has carried it into the future. Slots that did run then are known by their runs.
+    const isAhead = (found: Cursor) => !found.pending && !found.retiredAt && found.through > now + HOUR;
+    if (isAhead(cursor)) {
+      const rewind = (current?: Cursor) =>
+        current && isAhead(current) ? { ...current, ...after(now), tally: undefined, lastRun: undefined } : undefined;
+      cursor = (await store.update(CURSOR, id, name, rewind)) as Cursor;
+    }
+    const isNeeded = cursor.retiredAt === undefined && schedule.next(Math.max(cursor.through, now)) !== undefined;
     if (isNeeded && !registered.has(name)) await scheduler.create({ workspace: id, name }, schedule);
     else if (cursor.dueAt === undefined && registered.has(name)) await scheduler.remove(name);
   };

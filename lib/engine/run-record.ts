@@ -24,6 +24,8 @@ export interface RunRecord extends Offer {
   count?: number;
   createdAt: number;
   deadline: number;
+  /** The longest lateness among its event's runs, where that is not its own: the event's marker lasts that long. */
+  resendMs?: number;
   finishedAt?: number;
   overlap?: "skip" | "queue";
   claim?: { token: string; runner: string; at: number; leaseUntil: number };
@@ -48,7 +50,7 @@ export const runsLane = (workspace: string) => `runs/${workspace}`;
 
 /** A run outlives the marker of its event by a day, or a resend could start it again. */
 const keptUntil = (run: RunRecord) =>
-  Math.max(run.finishedAt ?? 0, run.createdAt + Math.max(0, run.deadline - run.at)) + DEDUPE_MS + DAY;
+  Math.max(run.finishedAt ?? 0, run.createdAt + (run.resendMs ?? run.deadline - run.at)) + DEDUPE_MS + DAY;
 
 export const RUN: Kind<RunRecord> = {
   name: "run",

@@ -9,16 +9,24 @@ import { messageOf, Refusal } from "../protocol/refusal.ts";
 import {
   type Configuration,
   compileConfiguration,
+  type Head,
   loadConfiguration,
   type Saved,
   swapConfiguration,
 } from "./configuration.ts";
 import { scheduleName } from "./cursor.ts";
-import { ring, type Workspace } from "./engine.ts";
+import { iso, ring, type Workspace } from "./engine.ts";
 import { reconcileSchedules } from "./reconcile-schedules.ts";
 
 /** The file's limit, with room for what the service adds and for unsettled conflicts. */
 const MOST_LENGTH = 2.5 * LIMITS.fileBytes;
+
+/** The file's limit, with room for ids that could not be written back. */
+const MOST_ENTRY_BYTES = LIMITS.fileBytes + 20 * LIMITS.automations;
+const REMEMBERED_TAGS = 500;
+
+const entryBytes = ({ contents }: Configuration) =>
+  Buffer.byteLength(JSON.stringify(contents.items.map(({ entry }) => entry)));
 
 export interface Revision {
   shared: Shared;
@@ -28,6 +36,12 @@ export interface Revision {
   movedTo?: string;
   paused?: { id: string; reason: string };
 }
+
+/** The stamp of a change that the service itself makes on top of `head`. */
+export const authorOf = (workspace: Workspace, head: Head) => ({
+  at: iso(workspace.now()),
+  revision: head.revision + 1,
+});
 
 /** The one way in which a configuration changes. `revise` gives undefined for no change, and is asked again after a lost race. */
 export async function saveConfiguration(
@@ -46,7 +60,10 @@ export async function saveConfiguration(
         `The workspace would have ${next.automations.length} automations; the limit is ${LIMITS.automations}.`,
       );
     }
-    if (text.length > MOST_LENGTH)
+    // Each machine must be able to hold the merged whole in its file.
+    const outgrowsFile =
+      text.length > LIMITS.fileBytes / 3 && entryBytes(next) > Math.max(MOST_ENTRY_BYTES, entryBytes(previous));
+    if (outgrowsFile || text.length > MOST_LENGTH)
       throw new Refusal("too_large", "The workspace's automations would be larger than the limit of 1 MiB.");
     const current = await swapConfiguration(workspace, previous.head, next, text);
     if (!current) continue;
@@ -82,8 +99,9 @@ function build(workspace: Workspace, previous: Configuration, revision: Revision
     movedTo: revision.movedTo,
     auditAt: previous.head.auditAt || now + HOUR,
   };
+  const tags = [randomUUID().slice(0, 8), ...previous.contents.tags].slice(0, REMEMBERED_TAGS);
   const catalogue = revision.catalogue ?? previous.contents.catalogue;
-  const next = compileConfiguration(head, { ...revision.shared, items, catalogue }, previous);
+  const next = compileConfiguration(head, { ...revision.shared, items, catalogue, tags }, previous);
 
   // A timing keeps its schedule for as long as it is unchanged; any other gets a new one, under a new name.
   const returning = previous.head.movedTo !== undefined && revision.movedTo === undefined;

@@ -46,9 +46,9 @@ export async function sweep(engine: Engine) {
   });
   const runs = await pMap(workspaces, ({ workspace }) => store.due(runsLane(workspace), now), { concurrency: 8 });
   await each(runs.flat(), (workspace, { id }) => checkRun(workspace, id));
-  // A tick that never came may mean that its schedule is missing.
+  // A tick that never came may mean that its schedule is missing; an audit far ahead, that the clock was wrong.
   await each(
-    workspaces.filter(({ workspace, at }) => at <= now || overdue.has(workspace)),
+    workspaces.filter(({ workspace, at }) => at <= now || at > now + 2 * HOUR || overdue.has(workspace)),
     audit,
   );
   return { done, failed };

@@ -11,8 +11,8 @@ import { quote } from "../protocol/suggest.ts";
 import { nestsDeeperThan } from "../rules/event-size.ts";
 import { checkZone } from "../schedule/zone.ts";
 import type { Configuration } from "./configuration.ts";
-import { iso, type Workspace } from "./engine.ts";
-import { saveConfiguration } from "./save-configuration.ts";
+import type { Workspace } from "./engine.ts";
+import { authorOf, saveConfiguration } from "./save-configuration.ts";
 
 /** Changes in a form that every machine can write into its file. */
 export function checkChanges(changes: Change[]): Change[] {
@@ -31,8 +31,15 @@ export async function sync(workspace: Workspace, input: Input<"sync">): Promise<
   const zone = checkZone(input.timezone) ? undefined : input.timezone;
   let [applied, clashed, wholly] = [false, [] as string[], false];
   const { previous, current } = await saveConfiguration(workspace, ({ head, contents }) => {
-    applied = head.instance === input.instance && input.seen <= head.revision;
-    const result = applyChanges(contents, applied ? changes : [], { from: input.runner, at: iso(workspace.now()) });
+    const tag = contents.tags[head.revision - input.seen];
+    applied =
+      head.instance === input.instance && input.seen <= head.revision && (!tag || !input.tag || tag === input.tag);
+    const result = applyChanges(contents, applied ? changes : [], {
+      ...authorOf(workspace, head),
+      from: input.runner,
+      machine: input.machine,
+      seen: input.seen,
+    });
     clashed = result.clashed;
     const versions = new Map(contents.items.map(({ id, version }) => [id, version]));
     wholly = changes.every(({ id, bases }) => bases.includes(versions.get(id) ?? ABSENT));
@@ -41,10 +48,18 @@ export async function sync(workspace: Workspace, input: Input<"sync">): Promise<
     return isNews ? { shared: result.merged, zone, catalogue, handover: input.handover } : undefined;
   });
   const { instance, revision } = current.head;
-  const lacksNothing = applied && wholly && input.has === previous.head.revision;
+  const lacksNothing = applied && wholly && !clashed.length && input.has === previous.head.revision;
   const items = () => current.contents.items.map(({ id, event, entry }) => ({ id, event, entry }));
   const shared = lacksNothing ? undefined : { items: items(), deleted: current.contents.deleted };
-  return { instance, revision, timezone: current.head.zone, applied, shared, conflicts: clashed };
+  return {
+    instance,
+    revision,
+    tag: current.contents.tags[0],
+    timezone: current.head.zone,
+    applied,
+    shared,
+    conflicts: clashed,
+  };
 }
 
 /** An edit made on the service itself. Machines get it by sync, and run it once they trust it. */
@@ -53,7 +68,7 @@ export async function edit(workspace: Workspace, input: Input<"edit">) {
   await saveConfiguration(workspace, (configuration) => {
     refuseMoved(configuration);
     refuseStale(changes, (id) => configuration.saved.get(id)?.version ?? ABSENT);
-    const { merged, changed } = applyChanges(configuration.contents, changes, { at: iso(workspace.now()) });
+    const { merged, changed } = applyChanges(configuration.contents, changes, authorOf(workspace, configuration.head));
     return changed ? { shared: merged } : undefined;
   });
 }
@@ -68,7 +83,7 @@ export async function settleConflict(workspace: Workspace, { id, keep }: Input<"
     const changes =
       keep === "other" ? [{ id: automationId, bases: [saved.get(automationId)?.version ?? ABSENT], next: other }] : [];
     const rest = { ...contents, conflicts: contents.conflicts.filter((candidate) => candidate !== conflict) };
-    return { shared: applyChanges(rest, changes, { at: iso(workspace.now()) }).merged };
+    return { shared: applyChanges(rest, changes, authorOf(workspace, configuration.head)).merged };
   });
   return {};
 }

@@ -180,8 +180,16 @@ export async function retire(workspace: Workspace, configuration: Configuration,
       last = 0,
     } = (!movedTo && scheduleOf(cursor)?.between(cursor.through, savedAt)) || { count: 0 };
     const why = "Its schedule was changed or switched off before the service could fire it.";
-    const pending = count ? { tallies: [{ status: "missed" as const, first, last, count, why }] } : undefined;
-    const { through } = cursor;
+    const { through, lastRun } = cursor;
+    // An advance that did not finish may have replaced the last run without counting it.
+    const unfired: Tally[] =
+      lastRun && (await store.get(RUN, id, lastRun.id))?.replaced
+        ? [{ status: "missed", first: lastRun.slot, last: lastRun.slot, count: 1, why }]
+        : [];
+    if (count) unfired.push({ status: "missed", first, last, count, why });
+    const pending = unfired.length
+      ? { tallies: addTallies({ ...cursor, tally: undefined }, unfired).tallies }
+      : undefined;
     cursor = await store.update(CURSOR, id, name, (current) =>
       current?.through === through && !current.pending && current.retiredAt === undefined
         ? { ...current, retiredAt: savedAt, pending, dueAt: pending && savedAt + STORE_WITHIN_MS }

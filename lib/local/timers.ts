@@ -11,6 +11,7 @@ export class Timers implements Scheduler {
   readonly #fire: (tick: Tick) => void;
   readonly #now: () => number;
   #timer: NodeJS.Timeout | undefined;
+  #wokeAt = 0;
   #wakeAt = Number.POSITIVE_INFINITY;
 
   constructor(fire: (tick: Tick) => void, now: () => number) {
@@ -47,8 +48,11 @@ export class Timers implements Scheduler {
 
   #wake() {
     const now = this.#now();
+    const wentBack = now < this.#wokeAt - LONGEST_WAIT_MS;
+    this.#wokeAt = now;
     let earliest = Number.POSITIVE_INFINITY;
     for (const entry of this.#schedules.values()) {
+      if (wentBack) entry.next = entry.schedule.next(now) ?? Number.POSITIVE_INFINITY;
       if (entry.next <= now) {
         entry.next = entry.schedule.next(now) ?? Number.POSITIVE_INFINITY;
         this.#fire(entry.tick);

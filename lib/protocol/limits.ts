@@ -5,6 +5,8 @@ export const LIMITS = {
   automations: 1000,
   requestBytes: 1024 * KIB,
   eventsPerRequest: 100,
+  /** With the largest events, escaped once more, the reply stays within Lambda's 6 MB. */
+  claimsPerRequest: 32,
   eventBytes: 64 * KIB,
   outputBytes: 16 * KIB,
   matcherLength: 500,

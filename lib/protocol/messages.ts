@@ -112,16 +112,19 @@ export const MESSAGES = {
   sync: message(
     z.object({
       runner: runnerNameSchema,
+      machine: z.string().max(64).optional().describe("Tells it from another machine of the same name."),
       timezone: z.string().max(64),
       instance: z.string().optional().describe("The service that the changes are meant for; another one only answers."),
       seen: z.int().describe("The highest revision that the machine has heard of."),
+      tag: z.string().optional().describe("Of that revision, by which a service restored from a backup is told."),
       has: z.int().describe("The revision that the machine holds whole, apart from `changes`."),
-      changes: z.array(changeSchema).max(2 * LIMITS.automations + 1),
+      changes: z.array(changeSchema),
       catalogue: catalogueNamesSchema.optional(),
       handover: handoverSchema.optional(),
     }),
     z.object({
       instance: z.string(),
+      tag: z.string().optional(),
       revision: z.int(),
       timezone: z.string().optional(),
       applied: z
@@ -184,7 +187,7 @@ export const MESSAGES = {
     }),
     z.object({ offers: z.array(offerSchema), revision: z.int(), now: z.number(), doorbellUrl: z.string().optional() }),
   ),
-  claim: message(z.object({ ...caller, ids: z.array(runIdSchema).max(64) }), z.array(claimSchema)),
+  claim: message(z.object({ ...caller, ids: z.array(runIdSchema).max(LIMITS.claimsPerRequest) }), z.array(claimSchema)),
   report: message(
     z.object({
       ...caller,

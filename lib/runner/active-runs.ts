@@ -63,7 +63,9 @@ export class ActiveRuns {
   ) {
     const active: Active = { abort: new AbortController() };
     this.#runs.set(claim.id, active);
-    const ended = this.#outcome(claim, admission, active);
+    const ended = this.#outcome(claim, admission, active).catch(
+      (error): Outcome => ({ status: "failed", error: messageOf(error), steps: [] }),
+    );
     active.ended = ended;
     const outcome = await ended;
     this.#setting.journal.finished(claim.id, outcome);

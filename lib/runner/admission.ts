@@ -30,7 +30,8 @@ export function admit(place: Place, runner: string, { view, complete }: Knowledg
     const isSure = complete && (automation !== undefined || !view.file.unreadable.length);
     if (!isSure)
       return hold(
-        fileProblem(view) ?? "automations.json has an error that keeps it from being synced. `xta validate` shows it.",
+        fileProblem(view) ??
+          "its automations.json, which is not in sync with the service, lacks it or has it disabled.",
       );
     return {
       verdict: "skip",

@@ -1,4 +1,4 @@
-import { MINUTE } from "../protocol/limits.ts";
+import { LIMITS, MINUTE } from "../protocol/limits.ts";
 import { messageOf } from "../protocol/refusal.ts";
 import type { Offer, Ring } from "../protocol/work.ts";
 import { ActiveRuns, type Setting } from "./active-runs.ts";
@@ -9,13 +9,14 @@ import { Chore } from "./chore.ts";
 
 /** How many runs go at once, by their heaviest action. The others wait, unclaimed, so another runner can take them. */
 const CAPACITY = { prompt: 8, command: 64, webhook: 256 };
-const CLAIMS_A_CALL = 64;
 
 type Weight = keyof typeof CAPACITY;
 
 interface Taken {
   offer: Offer;
   admission: Exclude<Admission, { verdict: "hold" }>;
+  /** What it was admitted by. */
+  knowledge: Knowledge;
   lane: Lane;
   releases: number;
   weight: Weight;
@@ -119,7 +120,7 @@ export class Dispatcher {
     this.#taken.add(offer.id);
     this.#load[weight]++;
     lane.busy++;
-    this.#toClaim.push({ offer, admission, lane, releases: lane.releases, weight });
+    this.#toClaim.push({ offer, admission, knowledge, lane, releases: lane.releases, weight });
     void this.#claims.request();
     return true;
   }
@@ -133,9 +134,17 @@ export class Dispatcher {
     }
   }
 
+  /** A claim can take as long as an outage, and the file may have changed meanwhile. A granted run cannot go back to waiting. */
+  #readmit({ offer, admission, knowledge }: Taken): Taken["admission"] {
+    const now = this.#knowledge && this.#knowledge !== knowledge ? this.#admit(offer, this.#knowledge) : admission;
+    return now.verdict === "hold"
+      ? { verdict: "skip", reason: `The automation changed while this run was being claimed. ${now.reason}` }
+      : now;
+  }
+
   async #claim() {
     // They stay in the list until there is an answer: after a lost reply, the same claim is granted again.
-    const batch = this.#toClaim.slice(0, CLAIMS_A_CALL);
+    const batch = this.#toClaim.slice(0, LIMITS.claimsPerRequest);
     if (!batch.length || this.#closed) return;
     const claims = await this.#setting.client.call("claim", {
       ...this.active.caller,
@@ -145,7 +154,7 @@ export class Dispatcher {
     this.#toClaim.splice(0, batch.length);
     if (this.#toClaim.length) void this.#claims.request();
     for (const [index, taken] of batch.entries()) {
-      const { offer, admission, lane, weight } = taken;
+      const { offer, lane, weight } = taken;
       const claim = claims[index];
       const free = () => void this.#load[weight]--;
       const forget = () => {
@@ -157,7 +166,7 @@ export class Dispatcher {
           free();
           this.#pump();
         };
-        void this.active.run(claim, admission, onEnd).then(() => {
+        void this.active.run(claim, this.#readmit(taken), onEnd).then(() => {
           forget();
           if (lane.offers.length || !lane.busy) this.#pump();
         });

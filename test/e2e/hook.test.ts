@@ -77,6 +77,11 @@ describe.concurrent("xta hook", () => {
     ["crashes", bash("no-such-program"), 2],
     ["would have to ask", { ...bash("touch x"), permissionMode: "ask" }, 2],
     ["prints a denial as JSON", bash(`echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}'`), 2],
+    [
+      "prints a denial too long to keep",
+      bash(`printf '{"decision":"block","reason":"%s"}' "$(seq 9999 | tr -d '\\n')"`),
+      2,
+    ],
     ["times out, with onError allow", { ...bash("sleep 30", { timeout: 100 }), onError: "allow" }, 0],
     ["exits 2, with onError allow", { ...bash("exit 2"), onError: "allow" }, 2],
   ])("a guard that %s", async (_, entry, code) => {
@@ -92,6 +97,8 @@ describe.concurrent("xta hook", () => {
     home.save({ PreToolUse: [GUARD] });
     expect(await answer()).toBe(2);
     home.save({ PreToolUze: [{ ...GUARD, matcher: "(" }] });
+    expect(await answer()).toBe(2);
+    home.save({ PreToolUse: [{ ...GUARD, matcher: "^Edit$" }, GUARD] });
     expect(await answer()).toBe(2);
     home.write(home.place.file, "{ broken");
     expect(await answer()).toBe(2);

@@ -75,7 +75,7 @@ describe.concurrent("two machines", () => {
     await server.stop();
     cpSync(storeFolder(server.place), join(server.dir, "backup"), { recursive: true });
     await server.up();
-    const good = { LabelAdd: [bash("a", "true"), bash("b", "true")] };
+    const good = { LabelAdd: [bash("a", "true", { name: "Edited" }), bash("b", "true")] };
     desk.save(good);
     await desk.xta("sync");
     for (const spoil of [
@@ -94,8 +94,25 @@ describe.concurrent("two machines", () => {
     rmSync(storeFolder(server.place), { recursive: true });
     cpSync(join(server.dir, "backup"), storeFolder(server.place), { recursive: true });
     await server.up();
+    // Other edits take the restored service past the revision that the machine last saw.
+    for (const id of ["x", "y", "z"])
+      await desk.client.call("edit", {
+        changes: [{ id, bases: [], next: { event: "Stop", entry: bash(id, "true") } }],
+      });
     await desk.xta("sync");
-    expect([Object.keys(commands(desk)), (await desk.json("list")).length]).toEqual([["a", "b"], 2]);
+    expect(await desk.json("conflicts")).toMatchObject([{ automationId: "a", other: { entry: { name: "Edited" } } }]);
+    expect([Object.keys(commands(desk)), (await desk.json("list")).length]).toEqual([["a", "b", "x", "y", "z"], 5]);
+  });
+
+  test("init on a machine whose file has gone puts that file back, so nothing is deleted", async () => {
+    await using team = await fleet("desk");
+    const [desk] = team.machines;
+    desk.save({ LabelAdd: [bash("a", "true")] });
+    await team.login(desk);
+    rmSync(desk.place.file);
+    await desk.xta("init");
+    await desk.xta("sync");
+    expect(await desk.json("list")).toMatchObject([{ id: "a" }]);
   });
 
   test("an admin token can neither run a new command, answer an ask nor lift a guard", async () => {

@@ -14,6 +14,8 @@ import type { View } from "../workspace/view.ts";
 /** An agent lets the tool run if its hook times out, which the installed hooks do after ten minutes. */
 const GIVE_UP_MS = 9 * MINUTE;
 
+const CLIPPED_DENIAL = /"(permissionDecision|decision|behavior)"\s*:\s*"(deny|block)"|"permissionDecisionReason"/;
+
 interface InForce {
   automation: Automation & { rule: Rule };
   /** Why it cannot run on this machine. */
@@ -51,7 +53,8 @@ function denialIn({ exitCode, stderr, output }: Step, name: string) {
     );
     return denies ? String(specific?.permissionDecisionReason ?? reason ?? fallback) : undefined;
   } catch {
-    return undefined;
+    // Long output has lost its middle, and the agent chooses how long a reason that quotes it is.
+    return output.trimStart().startsWith("{") && CLIPPED_DENIAL.test(output) ? fallback : undefined;
   }
 }
 

@@ -3,8 +3,8 @@ import type { Client } from "../../client/client.ts";
 import type { Automation } from "../../config/automation.ts";
 import { withId } from "../../config/edit-file.ts";
 import { type Base, type Copy, confirmPush, type Known, planPull, planPush, versionOf } from "../../config/merge.ts";
-import { foreignAuthor, trustKey } from "../../config/trust.ts";
-import { fingerprint } from "../../protocol/digest.ts";
+import { dependsOnZone, foreignAuthor, trustKey } from "../../config/trust.ts";
+import { digest, fingerprint } from "../../protocol/digest.ts";
 import type { Output } from "../../protocol/messages.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { type Login, loginFile, readLogin } from "../connection.ts";
@@ -20,6 +20,8 @@ interface Agreement {
   /** The highest revision heard of, and the one held whole. */
   seen: number;
   has: number;
+  /** Of the revision `seen`. */
+  tag?: string;
   base: [id: string, Known][];
   catalogue?: string;
 }
@@ -77,7 +79,7 @@ export const syncWorkspace = (place: Place, client: Client, login: Pick<Login, "
       const result = await exchange(place, client, stored, view);
       conflicts.push(...result.conflicts);
       view = result.view;
-      if (!result.again || round === 4) return { ...result, conflicts };
+      if (!result.again || round === 5) return { ...result, conflicts };
     }
   });
 
@@ -102,11 +104,14 @@ async function exchange(
   const catalogue = fingerprint(before.catalogue);
   const hasCatalogue =
     Object.values(before.catalogue).some((names) => names?.length) || agreement.catalogue !== undefined;
+  const { name, secret } = identityOf(place);
   const reply = await client.call("sync", {
-    runner: identityOf(place).name,
+    runner: name,
+    machine: digest("machine", secret),
     timezone: machineZone(),
     instance: state.current,
     seen: agreement.seen,
+    tag: agreement.tag,
     has: isBlank ? -1 : agreement.has,
     changes: state.current ? changes : [],
     catalogue: catalogue !== agreement.catalogue && hasCatalogue ? before.catalogue : undefined,
@@ -114,9 +119,8 @@ async function exchange(
   });
   const { instance, revision, conflicts } = reply;
   if (!reply.applied) {
-    // A service that has gone back in time has been restored from a backup, and the old agreement says nothing of it.
-    const known = state.services[instance];
-    agree(instance, known && known.seen <= revision ? known : STRANGERS);
+    // A service that disowns its own past has been restored from a backup, and the old agreement says nothing of it.
+    agree(instance, (instance !== state.current && state.services[instance]) || STRANGERS);
     return { view: before, revision, complete: false, conflicts, again: true };
   }
   if (login?.handover) writeRecord(loginFile(place), { ...login, handover: undefined });
@@ -124,6 +128,7 @@ async function exchange(
   const pulled = await withLock(place, "file", () => pull(place, before, sent, pending, reply));
   const next = {
     seen: revision,
+    tag: reply.tag,
     has: pulled.complete ? revision : -1,
     base: [...pulled.base],
     catalogue: hasCatalogue ? catalogue : undefined,
@@ -133,16 +138,18 @@ async function exchange(
 }
 
 function pull(place: Place, before: View, sent: Copy, pending: Base, { shared, timezone, conflicts }: Output<"sync">) {
-  let view = shared || !before.onDisk || timezone !== before.records.zone ? reload(place, before) : before;
+  // Whatever is written below must start from the files as they are now, not as they were before the request.
+  const mayWrite = shared || conflicts.length || !before.onDisk || timezone !== before.records.zone;
+  let view = mayWrite ? reload(place, before) : before;
   const { trust } = view.records;
   const own = conflicts
     .flatMap((id) => before.compiled.byId.get(id) ?? [])
     .filter((automation) => !foreignAuthor(trust, automation));
   const setAside = [...new Set([...trust.setAside, ...own.map(trustKey)])].slice(-200);
-  // While there are guards the zone stays, or a service could move their hours by naming another.
-  const zone = view.records.zone && trust.guards.length ? view.records.zone : timezone;
+  // While a guard has hours, the zone stays, or a service could move them by naming another.
+  const zone = trust.guards.some(dependsOnZone) ? (view.records.zone ?? machineZone()) : timezone;
   const isNewZone = zone !== view.records.zone;
-  view = withRecords(place, view, { zone, trust: { ...trust, setAside } });
+  if (mayWrite) view = withRecords(place, view, { zone, trust: { ...trust, setAside } });
   if (isNewZone) view = reload(place, view);
 
   const items = shared?.items.map((item) => ({ id: item.id, ...withId(item.id, item) }));

@@ -9,6 +9,7 @@ const copyOf = (file) => ({
 });
 
 function world(machines) {
+  let revision = 0;
   const state = {
     shared: { items: [], deleted: [], conflicts: [] },
     machines: Array.from({ length: machines }, () => ({ file: new Map(), base: new Map() })),
@@ -19,12 +20,17 @@ function world(machines) {
     const { changes, pending } = planPush(sent, machine.base);
     machine.base = pending;
     if (stopAt === "request") return;
-    state.shared = applyChanges(state.shared, changes, { at: "" }).merged;
+    state.shared = applyChanges(state.shared, changes, {
+      at: "",
+      revision: ++revision,
+      machine: String(state.machines.indexOf(machine)),
+      seen: machine.seen ?? 0,
+    }).merged;
     if (stopAt === "reply") return;
     meanwhile();
     const { edits, base } = planPull(sent, copyOf(machine.file), pending, state.shared);
     for (const { id, next } of edits) next ? machine.file.set(id, next.entry.value) : machine.file.delete(id);
-    if (stopAt !== "file") machine.base = base;
+    if (stopAt !== "file") Object.assign(machine, { base, seen: revision });
   };
   return { state, sync };
 }
@@ -102,4 +108,17 @@ test("what a service merely lacks is sent again, never deleted", () => {
   state.shared = { items: [], deleted: [], conflicts: [] };
   for (let round = 0; round < 2; round++) sync(one);
   expect([one.file.get("a"), state.shared.items.length]).toEqual([1, 1]);
+});
+
+test("a repeat after a lost reply does not overwrite someone who has since undone it", () => {
+  const { state, sync } = world(2);
+  const [one, two] = state.machines;
+  one.file.set("a", 1);
+  sync(one);
+  one.file.set("a", 2);
+  sync(one, "reply");
+  sync(two);
+  two.file.set("a", 1);
+  for (const machine of [two, one]) sync(machine);
+  expect(state.shared).toMatchObject({ items: [{ entry: { value: 1 } }], conflicts: [{ other: content(2) }] });
 });

@@ -119,6 +119,15 @@ test.each([
   }
 });
 
+test("enabling a guard that sync has disabled and narrowed does not approve the narrowing", () => {
+  const narrowed = { ...GUARD, matcher: "never" };
+  const laptop = machine({ g: GUARD })
+    .edit("sync", "g", { ...narrowed, enabled: false })
+    .edit("user", "g", narrowed);
+  expect(laptop.trust.guards).toMatchObject([{ heldAgainst: "sync" }]);
+  expect(laptop.edit("user", "g", null).trust.guards).toEqual([]);
+});
+
 test("a guard that its owner breaks keeps its last valid version, and one that they delete is gone", () => {
   const laptop = machine({ g: GUARD }).edit("hand", "g", { ...GUARD, matcher: "(" });
   expect(laptop.trust.guards).toMatchObject([{ entry: GUARD }]);

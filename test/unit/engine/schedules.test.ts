@@ -136,6 +136,31 @@ test("a failing scheduler loses no edit, and the sweeper repairs missing and orp
   expect([...bed.schedules.keys()]).toEqual([name]);
 });
 
+test("a schedule goes on after a clock that ran ahead has been put right", async () => {
+  await using bed = await scheduled({ cron: "0 9 * * *" });
+  const real = bed.now;
+  bed.now += 365 * DAY;
+  await bed.sweep();
+  for (const time of [real + MINUTE, at("09:02:00")]) {
+    bed.now = time;
+    await bed.sweep();
+  }
+  expect((await bed.work()).map(({ event }) => event.time)).toEqual(["2030-01-07T09:00:00.000Z"]);
+});
+
+test("a replaced run is counted even if its schedule ends before the advance is stored", async () => {
+  await using bed = await scheduled({ cron: "* * * * *" });
+  bed.now = at("08:01:05");
+  await bed.tick(bed.name);
+  bed.now = at("08:02:05");
+  bed.intercept = (_operation, { Item }, proceed) =>
+    Item?.pk.S.startsWith("cursor/") ? Promise.reject(new Error("down")) : proceed();
+  await expect(bed.tick(bed.name)).rejects.toThrow("down");
+  bed.intercept = (_operation, _input, proceed) => proceed();
+  await bed.save({});
+  expect(await bed.history()).toMatchObject([{ status: "missed", count: 2 }]);
+});
+
 test("a workspace that moves to another service has each slot fired by exactly one of them", async () => {
   const entry = { id: "a", rrule: "FREQ=MINUTELY;INTERVAL=7" };
   await using old = await scheduled(entry);
