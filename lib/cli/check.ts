@@ -27,7 +27,7 @@ export interface NextOptions {
   count: number;
 }
 
-function open({ place }: Cli, path: string) {
+function open({ place }: Cli, path: string, now?: number) {
   const file = readConfigFile(path);
   if (!file)
     throw new Refusal(
@@ -36,7 +36,12 @@ function open({ place }: Cli, path: string) {
     );
   return {
     file,
-    compiled: compileHere(file, { records: readRecords(place), catalogue: catalogueNames(readCatalogue(place)) }),
+    compiled: compileHere(
+      file,
+      { records: readRecords(place), catalogue: catalogueNames(readCatalogue(place)) },
+      undefined,
+      now,
+    ),
   };
 }
 
@@ -70,7 +75,8 @@ export async function explain(cli: Cli, type: string, options: ExplainOptions) {
   });
   let verdicts: Verdict[];
   if (options.file) {
-    const { file, compiled } = open(cli, options.file);
+    // A rule that has no anchor yet is taken to have begun by the time that is asked about.
+    const { file, compiled } = open(cli, options.file, Math.min(Date.now(), instant("--at", options.at, "Etc/GMT-14")));
     if (!file.root)
       throw new Refusal(
         "invalid",

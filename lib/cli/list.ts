@@ -1,9 +1,12 @@
+import { pathText } from "../config/finding.ts";
 import { pendingApprovals } from "../config/trust.ts";
 import { issueOf } from "../config/validate.ts";
 import type { AutomationView } from "../protocol/messages.ts";
 import { fileProblem, readRecords, readView, type View } from "../runner/workspace/view.ts";
 import type { Cli } from "./cli.ts";
 import { issueText, localTime, table } from "./format.ts";
+
+const UNSYNCED = { version: "", lastRunAt: null, recent: [], createdAt: "", updatedAt: "" };
 
 type Listed = AutomationView & { awaitsTrust?: boolean };
 
@@ -14,9 +17,8 @@ function withLocalNews(listed: AutomationView[], view: View): Listed[] {
     const local = flaws.length ? view.compiled.byId.get(id) : undefined;
     if (!local) continue;
     const { name, event, entry, enabled, findings } = local;
-    const blank = { version: "", lastRunAt: null, recent: [], createdAt: "", updatedAt: "" };
     all.set(id, {
-      ...blank,
+      ...UNSYNCED,
       ...all.get(id),
       id,
       name,
@@ -25,6 +27,23 @@ function withLocalNews(listed: AutomationView[], view: View): Listed[] {
       enabled,
       valid: false,
       issues: findings.map(issueOf),
+      nextRunAt: null,
+    });
+  }
+  // What is not even an object has no id, and stands under its path.
+  for (const finding of view.file.findings.filter(
+    ({ path }) => view.file.unreadable.includes(String(path[1])) && path[0] === "automations",
+  )) {
+    const [id, event] = [pathText(finding.path), String(finding.path[1])];
+    all.set(id, {
+      ...UNSYNCED,
+      id,
+      name: "",
+      event,
+      entry: {},
+      enabled: true,
+      valid: false,
+      issues: [issueOf({ ...finding, path: [] })],
       nextRunAt: null,
     });
   }

@@ -37,9 +37,13 @@ export interface Surroundings {
   catalogue?: CatalogueNames;
   /** The stored anchor of the entry's schedule; for one not yet saved, the present. */
   anchor: number;
+  now?: number;
 }
 
-export function compileAutomation(item: Item, { zone: workspaceZone, catalogue, anchor }: Surroundings): Automation {
+export function compileAutomation(
+  item: Item,
+  { zone: workspaceZone, catalogue, anchor, now = anchor }: Surroundings,
+): Automation {
   const { id, event, entry: raw } = item;
   const type = eventTypeOf(event);
   const { entry, findings } = checkEntry(raw, type, catalogue);
@@ -57,7 +61,7 @@ export function compileAutomation(item: Item, { zone: workspaceZone, catalogue, 
     return automation;
   }
   const schedule = "schedule" in timing ? timing.schedule : undefined;
-  if (rule && automation.enabled && schedule?.next(anchor) === undefined) {
+  if (rule && automation.enabled && schedule?.next(rule === "scheduledAt" ? anchor : now) === undefined) {
     findings.push(warning([rule], "All of its times are already past, so it will not run."));
   }
   if (
@@ -87,6 +91,9 @@ export function compileAutomation(item: Item, { zone: workspaceZone, catalogue, 
     },
   };
 }
+
+export const hasUsableMatcher = (findings: Finding[]) =>
+  !findings.some((finding) => finding.path[0] === "matcher" && stops(finding));
 
 const needsZone = (condition: Condition): boolean =>
   condition.condition === "time"

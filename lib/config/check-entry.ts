@@ -63,6 +63,15 @@ function checkMatcher(matcher: unknown, type: EventType | undefined) {
   if (typeof matcher !== "string" || matcher.length > LIMITS.matcherLength) return [];
   const problem = checkPattern(matcher);
   if (problem) return [error(["matcher"], problem.message, problem.fix)];
+  if (/(?<!\\)\\[pPu]\{/.test(matcher)) {
+    return [
+      warning(
+        ["matcher"],
+        "A matcher has no u flag, so \\p{…} and \\u{…} match only those very letters.",
+        "Use a range, such as [\\u4e00-\\u9fff].",
+      ),
+    ];
+  }
   return type && matcher && !kindOf(type).subject ? [warning(["matcher"], `${type} ignores "matcher".`)] : [];
 }
 

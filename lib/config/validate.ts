@@ -1,5 +1,6 @@
 import type { CatalogueNames } from "../protocol/catalogue.ts";
 import { type Issue, type Item, SETTINGS_ID } from "../protocol/configuration.ts";
+import { digest } from "../protocol/digest.ts";
 import type { EventType } from "../protocol/event-types.ts";
 import { type Automation, compileAutomation } from "./automation.ts";
 import { checkEventName, checkSettings } from "./check-entry.ts";
@@ -12,7 +13,11 @@ export interface WorkspaceContext {
   zone: string | undefined;
   catalogue?: CatalogueNames;
   now: number;
+  /** The anchors that the service has stored, by `anchorKey`, for items that do not carry their own. */
+  anchors?: Record<string, number>;
 }
+
+export const anchorKey = ({ id, entry }: Item) => digest(id, entry.rrule).slice(0, 12);
 
 export interface Compiled {
   zone: string | undefined;
@@ -37,8 +42,9 @@ export function compileItems(
   const automations = items
     .filter(({ id }) => id !== SETTINGS_ID)
     .map((item) => {
-      const key = JSON.stringify([item.id, item.event, item.entry, item.anchor]);
-      const automation = known?.get(key) ?? compileAutomation(item, { zone, catalogue, anchor: item.anchor ?? now });
+      const anchor = item.anchor ?? (item.entry.rrule ? context.anchors?.[anchorKey(item)] : undefined);
+      const key = JSON.stringify([item.id, item.event, item.entry, anchor]);
+      const automation = known?.get(key) ?? compileAutomation(item, { zone, catalogue, anchor: anchor ?? now, now });
       reusable.automations.set(key, automation);
       return automation;
     });

@@ -12,6 +12,8 @@ export interface Delivery {
   event: AutomationEvent;
   /** Ids of the automations that it matched, in the configuration of `revision`. */
   matches: string[];
+  /** Those among them whose matcher took too long to say. */
+  unanswered?: string[];
   revision: number;
   receivedAt: number;
   /** Its place in the request that brought it. */

@@ -53,16 +53,21 @@ function plan(workspace: Workspace, configuration: Configuration, delivery: Deli
   const { event, revision, seq } = delivery;
   const now = workspace.now();
   const automation = configuration.byId.get(automationId);
-  const { reasons } = automation ? judge(automation, occasionOf(event)) : { reasons: [] };
+  const isUnanswered = delivery.unanswered?.includes(automationId);
+  const verdict = automation && !isUnanswered ? judge(automation, occasionOf(event)) : undefined;
+  // Neither a later edit nor the cut to size undoes the first decision.
+  const earlier = {
+    path: "event",
+    holds: true,
+    message: `it matched ${event.truncated ? "before it was cut to size" : "when it arrived"}`,
+  };
+  const reasons = isUnanswered ? [] : verdict?.fires ? verdict.reasons : [earlier];
   const id = digest(automationId, eventKey(delivery));
   const run = queuedRun(
     { id, automation: automation ?? { id: automationId, name: automationId }, event, reasons, revision, seq },
     now,
   );
-  // A later edit does not undo the first decision; under the same configuration, only a pattern that timed out fails here.
-  const unanswered =
-    revision === configuration.head.revision && reasons.find(({ path, holds }) => path === "matcher" && !holds);
-  if (unanswered) return closed(run, "skipped", `Its matcher gave no answer in time: ${unanswered.message}.`);
+  if (isUnanswered) return closed(run, "skipped", "Its matcher took too long on this event to give an answer.");
   if ((event.depth ?? 0) >= LIMITS.chainRuns) {
     return closed(run, "skipped", `${LIMITS.chainRuns} runs in a row have led to this event, and a chain stops there.`);
   }

@@ -4,6 +4,7 @@ import type { AutomationEvent } from "../protocol/event.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { fires, judge, matcherResult, occasionOf, reasonsText } from "../rules/evaluate.ts";
+import { fitEvent } from "../rules/event-size.ts";
 import { readEvent } from "../rules/read-event.ts";
 import type { Kind } from "../store/item.ts";
 import { type Configuration, loadConfiguration } from "./configuration.ts";
@@ -13,7 +14,7 @@ import { refuseMoved } from "./sync.ts";
 
 /** The first decision about an event whose sender gave it an id. A resend follows it, whatever has changed since. */
 interface Marker
-  extends Pick<Delivery, "matches" | "revision" | "receivedAt" | "seq">,
+  extends Pick<Delivery, "matches" | "unanswered" | "revision" | "receivedAt" | "seq">,
     Pick<AutomationEvent, "type" | "time"> {
   until: number;
   /** The rate limit dropped it. */
@@ -48,10 +49,17 @@ export async function ingest(workspace: Workspace, body: unknown) {
 /** Matches events and hands those that matched to the bus. Once this resolves, each match runs or leaves a record. */
 export async function accept(workspace: Workspace, configuration: Configuration, events: Incoming[]) {
   const receivedAt = workspace.now();
-  const decide = async (incoming: Incoming, seq: number): Promise<Delivery> => {
-    const event = { ...incoming, id: incoming.id ?? randomUUID() };
-    const matched = match(workspace, configuration, event);
-    const decision = { matches: matched.map(({ id }) => id), revision: configuration.head.revision, receivedAt, seq };
+  const decide = async ({ matched: matchedUncut, ...incoming }: Incoming, seq: number): Promise<Delivery> => {
+    const whole = { ...incoming, id: incoming.id ?? randomUUID() };
+    const { matched, unanswered } = match(workspace, configuration, whole, whole.truncated ? matchedUncut : undefined);
+    const event = fitEvent(whole);
+    const decision = {
+      matches: matched.map(({ id }) => id),
+      unanswered,
+      revision: configuration.head.revision,
+      receivedAt,
+      seq,
+    };
     if (incoming.id === undefined) return { workspace: workspace.id, event, marked: false, ...decision };
 
     const lateness = (configuration.byType.get(event.type) ?? []).map(({ rule }) => rule?.maxLateMs ?? 0);
@@ -78,16 +86,20 @@ export async function accept(workspace: Workspace, configuration: Configuration,
   return deliveries.map(({ event }) => event.id);
 }
 
-function match({ log }: Workspace, configuration: Configuration, event: AutomationEvent) {
+function match({ log }: Workspace, configuration: Configuration, event: AutomationEvent, matchedUncut?: string[]) {
   const occasion = occasionOf(event);
-  return (configuration.byType.get(event.type) ?? []).filter((automation) => {
+  const unanswered: string[] = [];
+  const matched = (configuration.byType.get(event.type) ?? []).filter((automation) => {
     const { rule, enabled, name } = automation;
     if (!rule || !enabled || (event.guarded && rule.entry.blocking)) return false;
-    const matched = matcherResult(rule, occasion);
+    if (matchedUncut?.includes(automation.id)) return true;
+    const result = matcherResult(rule, occasion);
     // A pattern that gave no answer goes on, so that it leaves a record.
-    if (matched !== true) return matched === "timeout";
+    if (result === "timeout") unanswered.push(automation.id);
+    if (result !== true) return result === "timeout";
     if (fires(automation, { ...occasion, subjects: undefined })) return true;
     log.info(`${event.type} ${event.id} does not fire "${name}": ${reasonsText(judge(automation, occasion).reasons)}`);
     return false;
   });
+  return { matched, unanswered: unanswered.length ? unanswered : undefined };
 }

@@ -77,6 +77,7 @@ export function queuedRun({ id, automation, event, reasons, revision, seq = 0 }:
   const { rule } = automation;
   // A sender whose clock is ahead must not stretch the deadline.
   const at = Math.min(Date.parse(event.time), now);
+  const deadline = at + (rule?.maxLateMs ?? defaultMaxLateMinutes(event.type) * MINUTE);
   return {
     id,
     automationId: automation.id,
@@ -89,9 +90,9 @@ export function queuedRun({ id, automation, event, reasons, revision, seq = 0 }:
     reasons: reasons.slice(0, 100),
     status: "queued",
     createdAt: now,
-    deadline: at + (rule?.maxLateMs ?? defaultMaxLateMinutes(event.type) * MINUTE),
+    deadline,
     overlap: rule?.overlap === "parallel" ? undefined : rule?.overlap,
-    checkAt: now + FIRST_CHECK_MS,
+    checkAt: Math.min(now + FIRST_CHECK_MS, deadline + 1),
   };
 }
 

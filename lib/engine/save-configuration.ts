@@ -33,6 +33,7 @@ export interface Revision {
   zone?: string;
   catalogue?: CatalogueNames;
   handover?: Handover;
+  savedAgoMs?: number;
   movedTo?: string;
   paused?: { id: string; reason: string };
 }
@@ -82,10 +83,12 @@ function build(workspace: Workspace, previous: Configuration, revision: Revision
   const now = workspace.now();
   const handed = new Map(revision.handover?.map((schedule) => [schedule.id, schedule]));
   const ruleOf = ({ entry }: Versioned) => JSON.stringify(SCHEDULE_KEYS.map((key) => entry[key]));
+  // A one-off whose time came between its saving and this sync still gets its run or its record.
+  const savedAt = ({ entry }: Versioned) => now - (entry.scheduledAt ? (revision.savedAgoMs ?? 0) : 0);
   const items = revision.shared.items.map((item): Saved => {
     const old = previous.saved.get(item.id);
     if (old?.version === item.version) return { ...old };
-    const anchor = old && ruleOf(old) === ruleOf(item) ? old.anchor : (handed.get(item.id)?.anchor ?? now);
+    const anchor = old && ruleOf(old) === ruleOf(item) ? old.anchor : (handed.get(item.id)?.anchor ?? savedAt(item));
     const reason = revision.paused?.id === item.id ? revision.paused.reason : old?.pausedReason;
     const pausedReason = item.entry.enabled === false ? reason : undefined;
     return { ...item, createdAt: old?.createdAt ?? now, updatedAt: now, anchor, timing: old?.timing, pausedReason };
@@ -111,7 +114,10 @@ function build(workspace: Workspace, previous: Configuration, revision: Revision
     if (schedule && item.timing && !returning && schedule === previous.byId.get(item.id)?.rule?.schedule) continue;
     const key = schedule && digest(fingerprint(schedule.timing));
     if (key === item.timing?.key && !returning) continue;
-    const since = Math.min(now, handed.get(item.id)?.through ?? now);
+    const since = Math.min(
+      now,
+      handed.get(item.id)?.through ?? (previous.saved.get(item.id)?.anchor === item.anchor ? now : savedAt(item)),
+    );
     item.timing = key ? { key, since, name: scheduleName(workspace.id, item.id, key, head.revision) } : undefined;
     head.untidy = true;
   }

@@ -3,6 +3,7 @@ import { nameOf } from "../config/automation.ts";
 import { withId } from "../config/edit-file.ts";
 import { ABSENT, applyChanges, refuseStale } from "../config/merge.ts";
 import { idSchema } from "../config/schema.ts";
+import { anchorKey } from "../config/validate.ts";
 import { type Change, SETTINGS_ID } from "../protocol/configuration.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Input, Output } from "../protocol/messages.ts";
@@ -45,9 +46,12 @@ export async function sync(workspace: Workspace, input: Input<"sync">): Promise<
     wholly = changes.every(({ id, bases }) => bases.includes(versions.get(id) ?? ABSENT));
     const catalogue = isDeepStrictEqual(input.catalogue, contents.catalogue) ? undefined : input.catalogue;
     const isNews = result.changed || catalogue || (zone && !head.zone) || !head.instance || head.movedTo;
-    return isNews ? { shared: result.merged, zone, catalogue, handover: input.handover } : undefined;
+    return isNews
+      ? { shared: result.merged, zone, catalogue, handover: input.handover, savedAgoMs: input.savedAgoMs }
+      : undefined;
   });
   const { instance, revision } = current.head;
+  const anchors = current.contents.items.flatMap((item) => (item.entry.rrule ? [[anchorKey(item), item.anchor]] : []));
   const lacksNothing = applied && wholly && !clashed.length && input.has === previous.head.revision;
   const items = () => current.contents.items.map(({ id, event, entry }) => ({ id, event, entry }));
   const shared = lacksNothing ? undefined : { items: items(), deleted: current.contents.deleted };
@@ -56,6 +60,7 @@ export async function sync(workspace: Workspace, input: Input<"sync">): Promise<
     revision,
     tag: current.contents.tags[0],
     timezone: current.head.zone,
+    anchors: Object.fromEntries(anchors),
     applied,
     shared,
     conflicts: clashed,

@@ -5,6 +5,7 @@ import { kindOf } from "../protocol/event-types.ts";
 import type { Input } from "../protocol/messages.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { judge, occasionOf, tickData } from "../rules/evaluate.ts";
+import { fitEvent } from "../rules/event-size.ts";
 import { readEvent } from "../rules/read-event.ts";
 import { automationIn, loadConfiguration } from "./configuration.ts";
 import type { Workspace } from "./engine.ts";
@@ -26,7 +27,7 @@ export async function testAutomation(workspace: Workspace, { id, data, runner }:
   const now = workspace.now();
   const sample = rule.schedule ? tickData(now, rule.schedule.zone) : kindOf(rule.type).sample;
   const given = { sessionId: "test", sessionName: "Test session", ...sample, ...data };
-  const event = { ...readEvent({ type: rule.type, data: given, runner }, now), id: `test:${randomUUID()}` };
+  const event = { ...fitEvent(readEvent({ type: rule.type, data: given, runner }, now)), id: `test:${randomUUID()}` };
   const { reasons } = judge(automation, occasionOf(event));
   const run = {
     ...queuedRun({ id: digest(id, event.id), automation, event, reasons, revision: configuration.head.revision }, now),

@@ -16,7 +16,7 @@ import { LOCAL_TABLE, openDynamo } from "./embedded-dynamo.ts";
 import { deleteExpired } from "./expiry.ts";
 import { Timers } from "./timers.ts";
 
-const SWEEP_EVERY_MS = 5000;
+const SWEEP_EVERY_MS = 2000;
 
 export interface LocalService extends Service {
   bell: Bell;

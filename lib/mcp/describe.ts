@@ -11,6 +11,7 @@ import { missingFolders } from "../runner/tasks/folders.ts";
 import type { Saved } from "../runner/workspace/save.ts";
 import { fileProblem, machineZone, type View } from "../runner/workspace/view.ts";
 import { isoWithOffset } from "../schedule/moment.ts";
+import { exportTasks } from "../share/export.ts";
 import type { Context } from "./context.ts";
 
 const MOST_NOTES = 10;
@@ -47,6 +48,15 @@ export function summaryOf(automation: Automation, stored: AutomationView | undef
   };
 }
 
+/** The RRULE that equals a task's cron, so that its view holds all that the share format needs. */
+function equalRule({ id, name, event, rule }: Automation) {
+  if (!rule?.entry.cron) return undefined;
+  return exportTasks(
+    [{ id, name, event, entry: { ...rule.entry, conditions: undefined }, schedule: rule.schedule }],
+    Date.now(),
+  ).tasks[0]?.rrule;
+}
+
 /** A task by its fields, with `entry` where they do not say all; any other automation by its entry. */
 function detailsOf(automation: Automation) {
   const { entry, rule } = automation;
@@ -55,7 +65,15 @@ function detailsOf(automation: Automation) {
   const { id, name, enabled, timezone, actions, ...fields } = entry;
   const { rrule, cron, scheduledAt, validFrom, validUntil, cwds = [], ...rest } = fields;
   const { type, prompt, model, ...options } = action;
-  const task = { prompt, scheduleType: scheduleTypeOf(automation), rrule, cron, scheduledAt, validFrom, validUntil };
+  const task = {
+    prompt,
+    scheduleType: scheduleTypeOf(automation),
+    rrule: rrule ?? equalRule(automation),
+    cron,
+    scheduledAt,
+    validFrom,
+    validUntil,
+  };
   return { ...task, cwds, modelId: model, entry: Object.keys({ ...rest, ...options }).length ? entry : undefined };
 }
 

@@ -109,7 +109,9 @@ export function parseArguments<Shape extends Record<string, z.ZodType>>(schema: 
 
 /** A null, among the task's fields or in `automation`, is the same as naming that key in `remove`. */
 export function parseCall(given: Record<string, unknown>): Call {
-  const call = parseArguments(callSchema, given);
+  // What `view` shows and only the service sets may come back with a copied task.
+  const { nextRunAt: _next, nextRuns: _runs, created_at: _created, updated_at: _updated, ...settable } = given;
+  const call = parseArguments(callSchema, settable);
   const nulls = (object: object) => Object.entries(object).flatMap(([key, value]) => (value === null ? [key] : []));
   const cleared = [...nulls(given).filter((key) => key in taskFields.shape), ...nulls(call.automation ?? {})];
   const kept = Object.entries(call.automation ?? {}).filter(([, value]) => value !== null);

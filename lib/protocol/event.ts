@@ -18,6 +18,11 @@ export const eventInputSchema = z.object({
     .describe("An agent's own hook payload, less what `data` holds."),
   guarded: z.boolean().optional().describe("The sending machine has already run the blocking automations."),
   truncated: z.boolean().optional().describe("The sender has already cut long strings."),
+  matched: z
+    .array(name)
+    .max(1000)
+    .optional()
+    .describe("With `truncated`: the automations that it matched before that."),
 });
 export type EventInput = z.infer<typeof eventInputSchema>;
 

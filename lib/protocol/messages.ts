@@ -121,12 +121,18 @@ export const MESSAGES = {
       changes: z.array(changeSchema),
       catalogue: catalogueNamesSchema.optional(),
       handover: handoverSchema.optional(),
+      savedAgoMs: z
+        .number()
+        .min(0)
+        .optional()
+        .describe("The age of the file, by which a one-off time was not yet past when saved."),
     }),
     z.object({
       instance: z.string(),
       tag: z.string().optional(),
       revision: z.int(),
       timezone: z.string().optional(),
+      anchors: z.record(z.string(), z.number()).describe("Of each recurrence rule, by `anchorKey`."),
       applied: z
         .boolean()
         .describe("False where the changes were meant for another service, or for one since restored."),

@@ -37,13 +37,15 @@ export function tickData(slot: number, zone: string) {
 }
 
 /** "timeout" where the pattern took too long on this text to have an answer. */
-export function matcherResult({ matches }: Rule, { subjects }: Occasion): boolean | "timeout" {
+export function matcherResult({ matches, entry }: Rule, { subjects }: Occasion): boolean | "timeout" {
   if (!matches || !subjects) return true;
+  // A tool has several names. A matcher that names it under one matches, and one that excludes it under one does not.
+  const excludes = subjects.length > 1 && /\(\?<?!/.test(entry.matcher ?? "");
   for (const subject of subjects) {
     const result = matches(subject);
-    if (result) return result;
+    if (result !== excludes) return result;
   }
-  return false;
+  return excludes;
 }
 
 /**

@@ -37,7 +37,7 @@ export function explosiveRepeat(node: AST.Node): AST.Quantifier | undefined {
     const { element, max } = node;
     if (!("alternatives" in element)) return undefined;
     const endless = max === Number.POSITIVE_INFINITY;
-    const many = endless || (max > FEW_REPEATS && (max > 4 * FEW_REPEATS || /[*+]|,\}/.test(element.raw)));
+    const many = endless || (max > FEW_REPEATS && (max > 4 * FEW_REPEATS || /[*+]|,\d*\}/.test(element.raw)));
     return many && isAmbiguous(element) ? node : explosiveRepeat(element);
   }
   const children = "alternatives" in node ? node.alternatives : node.type === "Alternative" ? node.elements : [];

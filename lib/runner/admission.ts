@@ -23,7 +23,13 @@ export interface Knowledge {
 }
 
 /** What this machine does with a run, by its own file and records alone. */
-export function admit(place: Place, runner: string, { view, complete }: Knowledge, offer: Offer): Admission {
+export function admit(
+  place: Place,
+  runner: string,
+  { view, complete }: Knowledge,
+  offer: Offer,
+  skewMs: number,
+): Admission {
   const hold = (reason: string) => ({ verdict: "hold", reason: `On "${runner}": ${reason}` }) as const;
   const automation = view.compiled.byId.get(offer.automationId);
   if (!automation || (!automation.enabled && !offer.test)) {
@@ -53,7 +59,13 @@ export function admit(place: Place, runner: string, { view, complete }: Knowledg
   );
   if (unsafe.length) {
     const question = approvalQuestion(runner, offer.id, unsafe.map(({ command }) => command).join("\n"));
-    if (!isApproved(place, offer.id, { question, subject: trustKey(automation) }))
+    if (
+      !isApproved(place, offer.id, {
+        question,
+        subject: trustKey(automation),
+        until: offer.at - skewMs + rule.maxLateMs,
+      })
+    )
       return { verdict: "hold", reason: question };
   }
   return { verdict: "run", automation: automation as Automation & { rule: Rule }, approved: unsafe.length > 0 };

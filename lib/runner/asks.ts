@@ -9,6 +9,8 @@ export interface Ask {
   question: string;
   /** What exactly is being asked about. An answer to anything else does not count. */
   subject: string;
+  /** When an answer comes too late, where the runner knows. */
+  until?: number;
 }
 
 export const asksOf = (place: Place) => join(place.stateDir, "asks");
@@ -29,6 +31,7 @@ export function approveRun(place: Place, runId: string, shown?: string) {
   if (!ask) throw new Refusal("not_found", `Run ${runId} does not wait for an approval on this machine.`);
   if (shown !== undefined && shown !== ask.question)
     throw new Refusal("conflict", `Run ${runId} now waits for something else. Look at it again.`);
+  if (Date.now() > (ask.until ?? Date.now())) throw new Refusal("conflict", `Run ${runId} is past its deadline.`);
   writeRecord(pathOf(place, runId, "yes"), ask);
   return ask;
 }

@@ -30,6 +30,8 @@ function weightOf(admission: Taken["admission"]): Weight {
 /** The claim loop: it decides which of the offered runs to take, and when. */
 export class Dispatcher {
   readonly active: ActiveRuns;
+  /** The service's clock less this machine's. */
+  skewMs = 0;
   readonly #setting: Setting;
   readonly #backlog = new Backlog();
   /** From the decision to claim a run until the service has its result. */
@@ -128,7 +130,7 @@ export class Dispatcher {
   #admit(offer: Offer, knowledge: Knowledge): Admission {
     const { place, identity } = this.#setting;
     try {
-      return admit(place, identity.name, knowledge, offer);
+      return admit(place, identity.name, knowledge, offer, this.skewMs);
     } catch (error) {
       return { verdict: "hold", reason: `On "${identity.name}": ${messageOf(error)}` };
     }

@@ -13,6 +13,8 @@ import { ifExists, readRecord, writeRecord } from "./private-files.ts";
 /** What one call of `xta hook` leaves for the runner to send. */
 interface Letter {
   event?: AutomationEvent;
+  /** The automations that it matched before it was cut to size. */
+  matched?: string[];
   guardRuns: GuardRun[];
 }
 
@@ -44,7 +46,9 @@ export async function emptyOutbox(place: Place, { client, caller, skewMs, log }:
       ...event,
       time: new Date(Date.parse(event.time) + skewMs).toISOString(),
     });
-    const events = batch.flatMap(({ letter }) => (letter.event ? [onTime(letter.event)] : []));
+    const events = batch.flatMap(({ letter }) =>
+      letter.event ? [{ ...onTime(letter.event), matched: letter.matched }] : [],
+    );
     const guardRuns = batch.flatMap(({ letter }) => letter.guardRuns);
     try {
       if (events.length) await client.call("emit", events);

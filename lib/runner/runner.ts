@@ -49,7 +49,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
     (revision) => follower.catchUp(revision),
   );
   const { caller } = dispatcher.active;
-  let [skewMs, mirroredAt, announced] = [0, 0, ""];
+  let [mirroredAt, announced] = [0, ""];
   let [isListening, isConnected] = [false, false];
   let nextPoll: NodeJS.Timeout | undefined;
 
@@ -73,7 +73,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
     const [askedAt, news] = [performance.now(), follower.news()];
     const { offers, revision, now, doorbellUrl } = await client.call("poll", { ...caller, ...news });
     announced = JSON.stringify(news);
-    skewMs = Math.abs(now - Date.now()) > SKEW_MS + performance.now() - askedAt ? now - Date.now() : 0;
+    dispatcher.skewMs = Math.abs(now - Date.now()) > SKEW_MS + performance.now() - askedAt ? now - Date.now() : 0;
     follower.catchUp(revision);
     dispatcher.hearAll(offers, askedAt);
     if (mirror.outdated || Date.now() - mirroredAt > (isConnected ? DAY : MINUTE)) {
@@ -91,7 +91,7 @@ export function startRunner(place: Place, link: Link, log: Log, { pollMs }: Runn
   const send = async () => {
     // An event must not reach the service before the automation that it matched here.
     await follower.pushed();
-    if (isListening && !stop.aborted) await emptyOutbox(place, { client, caller, skewMs, log });
+    if (isListening && !stop.aborted) await emptyOutbox(place, { client, caller, skewMs: dispatcher.skewMs, log });
   };
   const sending = new Chore("sending agent events", send, log, stop);
   const follower: Follower = new Follower(place, link, log, stop, (knowledge) => {

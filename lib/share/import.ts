@@ -61,6 +61,7 @@ export function previewImport(
     nextRuns: upcoming(schedule, now, NEXT_RUNS).map((slot) => new Date(slot).toISOString()),
     warnings: [
       ...promptWarnings(task.prompt, language),
+      ...promptWarnings(task.name, language).map(({ kind, message, text }) => ({ kind, message, text })),
       ...pastWarnings(task, schedule, now, language),
       ...clashesOf(task.name),
     ],

@@ -48,7 +48,8 @@ function readFields(item: Record<string, unknown>) {
   return { fields, faults };
 }
 
-const problemText = ({ field, message, fix }: TimingProblem) => `${field}: ${findingText({ message, fix })}`;
+const problemText = ({ field, message, fix }: TimingProblem) =>
+  `${message.startsWith(field) ? "" : `${field}: `}${findingText({ message, fix })}`;
 
 /** A task and its schedule, or everything that is wrong with it. */
 export function readTask(

@@ -31,7 +31,7 @@ const SENSITIVE: Record<SensitiveKind, RegExp> = {
     ),
   ),
   login:
-    /(?<=:\/\/)[^\s/:@]{0,100}:[^\s/@]{1,200}@|(?<![\w.%+-])(?!mailto:)[\w.%+-]{1,100}:[!-.0-?A-~]{1,200}@(?=\w+[.:/-]\w|localhost)/g,
+    /(?<=:\/\/)[^\s/:@]{0,100}:[^\s/@]{1,200}@|(?<![\w.%+-])(?!mailto:)[\w.%+-]{1,100}:[!-.0-?A-~]{1,200}@(?=[A-Za-z\d])/g,
   key: anyOf(
     "g",
     /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza)[\w-]{10,}/,
@@ -48,7 +48,7 @@ const SENSITIVE: Record<SensitiveKind, RegExp> = {
 };
 
 const PERSONAL = {
-  placeholder: /\{\{[^{}]{1,200}\}\}|<(?![\s=]|https?:)[^<>\n]{1,200}(?<![\s=-])>/g,
+  placeholder: /\{\{[^{}]{1,200}\}\}|(?<![A-Za-z])<(?![\s=]|https?:)[^<>@\n]{1,200}(?<![\s=-])>/g,
   path: withRest(
     anyOf(
       "g",

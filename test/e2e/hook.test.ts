@@ -50,6 +50,17 @@ describe.concurrent("xta hook", () => {
     expect([folder, JSON.parse(stdin)]).toEqual([cwd, payload]);
   });
 
+  test("a match in the middle of a huge prompt survives the cut", async () => {
+    await using home = new Home();
+    home.save({ UserPromptSubmit: [{ id: "a", matcher: "NEEDLE", ...bash("true") }] });
+    await home.up();
+    await home.hook({
+      hook_event_name: "UserPromptSubmit",
+      prompt: `${"x".repeat(900_000)}NEEDLE${"x".repeat(900_000)}`,
+    });
+    expect(await home.runOf("a")).toMatchObject({ status: "succeeded", event: { truncated: true } });
+  });
+
   test("a cwd that did not come from this machine picks no folder", async () => {
     await using home = new Home();
     home.save({ Stop: [{ id: "a", ...bash("pwd -P") }] });
@@ -82,6 +93,10 @@ describe.concurrent("xta hook", () => {
       bash(`printf '{"decision":"block","reason":"%s"}' "$(seq 9999 | tr -d '\\n')"`),
       2,
     ],
+    ["ends with a silent status 1", bash("grep -q never && exit 2"), 0],
+    ["ends with status 1 and an error", bash("echo Traceback >&2; exit 1"), 2],
+    ["safe has always blocked", { ...bash("touch x"), permissionMode: "safe" }, 2],
+    ["has never been valid, for another tool", { actions: [], matcher: "^Edit$" }, 0],
     ["times out, with onError allow", { ...bash("sleep 30", { timeout: 100 }), onError: "allow" }, 0],
     ["exits 2, with onError allow", { ...bash("exit 2"), onError: "allow" }, 2],
   ])("a guard that %s", async (_, entry, code) => {

@@ -7,6 +7,7 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { request } from "node:http";
@@ -190,6 +191,45 @@ describe.concurrent("xta up", () => {
     await until("the slot", () => Date.now() > at);
     await home.up();
     expect(await home.runOf("a")).toMatchObject({ status: "succeeded", event: { time: new Date(at).toISOString() } });
+  });
+
+  test("a one-off that was saved while it was down runs late, and one that was past when saved does not", async () => {
+    await using home = new Home();
+    const ago = (minutes) => new Date(Date.now() - minutes * 60_000);
+    const file = home.save({
+      SchedulerTick: [5, 15].map((minutes) => ({
+        name: String(minutes),
+        scheduledAt: ago(minutes).toISOString(),
+        ...bash("true"),
+      })),
+    });
+    utimesSync(file, ago(10), ago(10));
+    await home.up();
+    await home.runOf(undefined, "succeeded");
+    expect(await home.history()).toMatchObject([{ automationName: "5" }]);
+  });
+
+  test("an ask ends at its deadline, and can then not be approved", async () => {
+    await using home = new Home();
+    home.save({ LabelAdd: [{ id: "a", maxLateMinutes: 0.03, ...bash("touch ~/canary"), permissionMode: "ask" }] });
+    await home.up();
+    await home.emit("LabelAdd");
+    const { id, error } = await home.runOf("a", "missed");
+    expect([error, (await home.xta("approve", id)).code]).toEqual([expect.stringContaining("approval"), 1]);
+  });
+
+  test("a machine judges a rule by its stored anchor, not by the hour in which it starts", async () => {
+    await using home = new Home();
+    const hour = new Date().getUTCHours();
+    home.save({
+      SchedulerTick: [{ id: "a", timezone: "UTC", rrule: `FREQ=HOURLY;INTERVAL=24;BYHOUR=${hour}`, ...bash("true") }],
+    });
+    await home.up();
+    const { valid } = await home.loaded("a");
+    const later = {
+      NODE_OPTIONS: `--require ${home.write("clock.cjs", "const { now } = Date; Date.now = () => now() + 3_600_000;")}`,
+    };
+    expect((await home.run(["validate"], "", later)).code).toBe(valid ? 0 : 1);
   });
 
   test("it serves each workspace of the home, keeps its data private, and a second one says who has the home", async () => {

@@ -94,12 +94,12 @@ describe("with the service up", () => {
   test("a new kind of schedule replaces the old one", async () => {
     const { id } = await create(task("moving"));
     const schedule = ({ scheduleType, rrule, cron, scheduledAt }) => ({ scheduleType, rrule, cron, scheduledAt });
-    for (const [scheduleType, when] of [
+    for (const [scheduleType, when, derived] of [
       ["once", { scheduledAt: "2099-03-20T14:30" }],
-      ["recurring", { cron: "0 9 * * 1-5" }],
+      ["recurring", { cron: "0 9 * * 1-5" }, { rrule: "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR;BYHOUR=9;BYMINUTE=0" }],
       ["recurring", { rrule: "FREQ=DAILY;BYHOUR=8" }],
     ])
-      expect(schedule(await update(id, when))).toEqual({ scheduleType, ...when });
+      expect(schedule(await update(id, when))).toEqual({ scheduleType, ...when, ...derived });
   });
 
   test.each([

@@ -85,7 +85,7 @@ describe.concurrent("two machines", () => {
     ]) {
       spoil();
       await desk.xta("sync");
-      expect(await desk.json("list")).toHaveLength(2);
+      expect(await desk.client.call("listAutomations", {})).toHaveLength(2);
       if (!existsSync(desk.place.file)) throw new Error("The missing file was not pulled.");
       desk.save(good);
       await desk.xta("sync");

@@ -23,6 +23,8 @@ test.each([
   ["Stop", { matcher: "never" }, {}, true],
   ["PreToolUse", { matcher: "^Bash$" }, { toolName: "run_shell_command" }, true],
   ["PreToolUse", { matcher: "^Write$" }, { toolName: "apply_patch" }, true],
+  ["PreToolUse", { matcher: "^(?!Read$|Grep$)" }, { toolName: "read_file" }, false],
+  ["PreToolUse", { matcher: "^(?!Read$|Grep$)" }, { toolName: "write_file" }, true],
   ["RunFinished", {}, { automationId: "a" }, false],
   [
     "PermissionModeChange",

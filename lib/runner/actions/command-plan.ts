@@ -23,7 +23,7 @@ export interface Blocked {
   blocked: string;
 }
 
-/** Where an allowlisted name is looked up. The user's PATH often has folders that a project or a tool can write. */
+/** Where an allowlisted name is looked up first. The user's PATH often has folders that a project or a tool can write. */
 export const SYSTEM_PATH = [
   "/opt/homebrew/bin",
   "/usr/local/bin",
@@ -37,7 +37,11 @@ const HARMLESS = /^(USER|LOGNAME|LANG|LC_[A-Z]+|TZ|DBUS_SESSION_BUS_ADDRESS|XDG_
 
 function minimalEnvironment(place: Place): Record<string, string> {
   const kept = Object.entries(userEnvironment(place)).filter(([name]) => HARMLESS.test(name));
-  return { ...Object.fromEntries(kept), HOME: place.userHome, PATH: SYSTEM_PATH };
+  // For a program that only the user has installed, such as a jq in ~/.local/bin.
+  const own = (place.env.PATH ?? "")
+    .split(":")
+    .filter((folder) => folder.startsWith("/") && !folder.includes("/node_modules/"));
+  return { ...Object.fromEntries(kept), HOME: place.userHome, PATH: [SYSTEM_PATH, ...own].join(":") };
 }
 
 function fullEnvironment(place: Place) {

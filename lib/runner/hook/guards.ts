@@ -1,4 +1,5 @@
-import { type Automation, compileAutomation, type Rule } from "../../config/automation.ts";
+import { type Automation, compileAutomation, hasUsableMatcher, type Rule } from "../../config/automation.ts";
+import { findingText, stops } from "../../config/finding.ts";
 import { foreignAuthor, untrustedReason } from "../../config/trust.ts";
 import { digest } from "../../protocol/digest.ts";
 import type { AutomationEvent } from "../../protocol/event.ts";
@@ -22,6 +23,20 @@ interface InForce {
   obstacle?: string;
 }
 
+/** A guard that has never been valid cannot do its job, on any call that its matcher may cover. */
+function standIn({ id, name, event, entry, findings }: Automation) {
+  const matcher = hasUsableMatcher(findings) ? entry.matcher : undefined;
+  const covers = {
+    name,
+    matcher,
+    onError: entry.onError === "allow" ? "allow" : "deny",
+    blocking: true,
+    actions: [{ type: "command", command: "true" }],
+  };
+  const obstacle = `It is invalid. ${findings.filter(stops).map(findingText).join(" ")}`;
+  return { automation: compileAutomation({ id, event, entry: covers }, { zone: undefined, anchor: 0 }), obstacle };
+}
+
 /** The file's guards, and the recorded version of each that is held or has become invalid. */
 function guardsInForce({ compiled, records: { trust } }: View, event: AutomationEvent, runner: string): InForce[] {
   const recorded = trust.guards.filter(
@@ -33,7 +48,8 @@ function guardsInForce({ compiled, records: { trust } }: View, event: Automation
   const fromFile = compiled.automations.flatMap((automation) => {
     const author = foreignAuthor(trust, automation);
     const isReplaced = author && recorded.some(({ id }) => id === automation.id);
-    if (!automation.enabled || !automation.rule?.entry.blocking || isReplaced) return [];
+    if (!automation.enabled || automation.entry.blocking !== true || isReplaced) return [];
+    if (!automation.rule) return recorded.some(({ id }) => id === automation.id) ? [] : [standIn(automation)];
     return [{ automation, obstacle: author && untrustedReason(author, automation.id) }];
   });
   return [...fromRecords, ...fromFile].filter(
@@ -57,6 +73,10 @@ function denialIn({ exitCode, stderr, output }: Step, name: string) {
     return output.trimStart().startsWith("{") && CLIPPED_DENIAL.test(output) ? fallback : undefined;
   }
 }
+
+/** `grep -q x && exit 2` ends with status 1 and no word when it finds nothing. A script that crashes says so. */
+const hasNoObjection = ({ status, exitCode, stderr }: Step) =>
+  status !== "failed" || (exitCode === 1 && !stderr?.trim());
 
 /** Runs every guard that applies, side by side. They are judged on the uncut event, and read it on standard input. */
 export async function runGuards(place: Place, view: View, event: AutomationEvent, uncut: Occasion, stdin: string) {
@@ -88,6 +108,8 @@ export async function runGuards(place: Place, view: View, event: AutomationEvent
     // Refusing a stop again and again would keep the agent going for ever.
     const mayFailOpen = rule.entry.onError === "allow" || event.payload?.stop_hook_active === true;
     if (denial) Object.assign(outcome, { status: "blocked", error: `It denied the agent: ${denial}` });
+    else if (outcome.status === "failed" && outcome.steps.every(hasNoObjection))
+      Object.assign(outcome, { status: "succeeded", error: undefined });
     else if (!mayFailOpen && outcome.status !== "succeeded" && outcome.status !== "skipped") {
       denial = `The guard "${name}" could not do its job, so this is denied. ${outcome.error ?? ""}`.trim();
     }

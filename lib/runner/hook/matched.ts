@@ -36,17 +36,14 @@ export async function handleEvent(
     guarded: true,
   });
   const event = fitEvent(whole);
-  const [uncut, occasion] = [occasionOf(whole), occasionOf(event)];
+  const uncut = occasionOf(whole);
   const concerns = ({ id, event: name, entry }: FileEntry) =>
     name === facts.type && (entry.blocking === true || (candidates?.includes(id) ?? true));
   const view = readView(place, undefined, (entry) => entry.id === SETTINGS_ID || concerns(entry));
   const { automations } = view.compiled;
-  const isWanted = automations.some(
-    (automation) =>
-      automation.rule &&
-      !automation.rule.entry.blocking &&
-      (fires(automation, occasion) || matcherResult(automation.rule, occasion) === "timeout"),
-  );
+  const ordinary = automations.filter(({ enabled, entry }) => enabled && !entry.blocking);
+  const matched = ordinary.filter((automation) => fires(automation, uncut)).map(({ id }) => id);
+  const isWanted = matched.length > 0 || ordinary.some(({ rule }) => rule && matcherResult(rule, uncut) === "timeout");
   const hasGuards =
     automations.some(({ entry }) => entry.blocking) ||
     view.records.trust.guards.some((guard) => guard.event === facts.type);
@@ -54,7 +51,12 @@ export async function handleEvent(
     ? await (await import("./guards.ts")).runGuards(place, view, event, uncut, stdin)
     : { denial: undefined, guardRuns: [] };
   try {
-    if (isWanted || guardRuns.length) leaveInOutbox(place, { event: isWanted ? event : undefined, guardRuns });
+    if (isWanted || guardRuns.length)
+      leaveInOutbox(place, {
+        event: isWanted ? event : undefined,
+        matched: event.truncated ? matched : undefined,
+        guardRuns,
+      });
   } catch (error) {
     // The guards have given their answer, and that stands.
     process.stderr.write(`xta could not store this event: ${messageOf(error)}\n`);

@@ -1,3 +1,5 @@
+import { hasUsableMatcher } from "../../config/automation.ts";
+import type { Finding } from "../../config/finding.ts";
 import type { Item } from "../../protocol/configuration.ts";
 import { type EventType, eventTypeOf, isAgentEvent, kindOf } from "../../protocol/event-types.ts";
 import { patternNeedles } from "../../rules/pattern.ts";
@@ -11,17 +13,21 @@ const known = new WeakMap<object, string[]>();
 export function writeHookIndex(place: Place, { stamp, compiled, records }: View) {
   const needles: HookIndex["needles"] = {};
   const guarded = new Set<EventType>();
-  const live: Item[] = [
-    ...compiled.automations.filter(({ enabled, rule }) => enabled && rule),
+  const live: (Item & { findings?: Finding[] })[] = [
+    ...compiled.automations.filter(({ enabled, rule, entry }) => enabled && (rule || entry.blocking === true)),
     ...records.trust.guards,
   ];
-  for (const { id, event, entry } of live) {
+  for (const { id, event, entry, findings = [] } of live) {
     const type = eventTypeOf(event);
     if (!type || !isAgentEvent(type)) continue;
     const { matcher, blocking, onError } = entry;
     const own =
       known.get(entry) ??
-      ((kindOf(type).subject && typeof matcher === "string" && matcher && patternNeedles(matcher)) || [""]);
+      ((kindOf(type).subject &&
+        hasUsableMatcher(findings) &&
+        typeof matcher === "string" &&
+        matcher &&
+        patternNeedles(matcher)) || [""]);
     known.set(entry, own);
     needles[type] ??= [];
     needles[type].push([id, own]);

@@ -68,7 +68,9 @@ export function commit(place: Place, view: View, author: Author, edits: Edit[]):
   // Stamped and read again, in case another save has already followed this one.
   const stamp = stampOf(place.file);
   const stands = ifExists(() => readFileSync(place.file, "utf8")) === file.text;
-  return stands ? settle(place, { ...recorded, stamp, onDisk: file, file, compiled }) : reload(place, recorded);
+  return stands
+    ? settle(place, { ...recorded, stamp, savedAt: Date.now(), onDisk: file, file, compiled })
+    : reload(place, recorded);
 }
 
 /** Changes the file as `plan` says. If someone saves it in between, `plan` is asked again, so no edit is overwritten. */

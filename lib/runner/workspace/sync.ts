@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Client } from "../../client/client.ts";
 import type { Automation } from "../../config/automation.ts";
 import { withId } from "../../config/edit-file.ts";
@@ -41,6 +43,7 @@ export interface Synced {
   conflicts: string[];
 }
 
+const stateFile = (place: Place) => join(place.stateDir, "sync.json");
 const STRANGERS: Agreement = { seen: 0, has: -1, base: [] };
 const versions = new WeakMap<Automation, string>();
 
@@ -75,8 +78,12 @@ export const syncWorkspace = (place: Place, client: Client, login: Pick<Login, "
       throw new Refusal("unavailable", "The workspace has just moved to another service.");
     const conflicts: string[] = [];
     let view = previous;
+    // A service that the machine has just turned to may be given one-offs that another has already fired.
+    const isFirstEver = !existsSync(stateFile(place));
+    let isSameService = true;
     for (let round = 1; ; round++) {
-      const result = await exchange(place, client, stored, view);
+      const result = await exchange(place, client, stored, view, isSameService || isFirstEver);
+      isSameService &&= result.applied;
       conflicts.push(...result.conflicts);
       view = result.view;
       if (!result.again || round === 5) return { ...result, conflicts };
@@ -87,9 +94,10 @@ async function exchange(
   place: Place,
   client: Client,
   login: Login | undefined,
-  previous?: View,
-): Promise<Synced & { again: boolean }> {
-  const path = join(place.stateDir, "sync.json");
+  previous: View | undefined,
+  tellsAge: boolean,
+): Promise<Synced & { again: boolean; applied: boolean }> {
+  const path = stateFile(place);
   const state = readRecord<SyncState>(path) ?? { services: {} };
   const agree = (instance: string, agreement: Agreement) =>
     writeRecord(path, { current: instance, services: { ...state.services, [instance]: agreement } });
@@ -116,12 +124,13 @@ async function exchange(
     changes: state.current ? changes : [],
     catalogue: catalogue !== agreement.catalogue && hasCatalogue ? before.catalogue : undefined,
     handover: login?.handover,
+    savedAgoMs: tellsAge ? Math.max(0, Math.floor(Date.now() - before.savedAt)) : undefined,
   });
   const { instance, revision, conflicts } = reply;
   if (!reply.applied) {
     // A service that disowns its own past has been restored from a backup, and the old agreement says nothing of it.
     agree(instance, (instance !== state.current && state.services[instance]) || STRANGERS);
-    return { view: before, revision, complete: false, conflicts, again: true };
+    return { view: before, revision, complete: false, conflicts, again: true, applied: false };
   }
   if (login?.handover) writeRecord(loginFile(place), { ...login, handover: undefined });
 
@@ -134,12 +143,26 @@ async function exchange(
     catalogue: hasCatalogue ? catalogue : undefined,
   };
   if (JSON.stringify(next) !== JSON.stringify(agreement) || changes.length) agree(instance, next);
-  return { view: pulled.view, revision, complete: pulled.complete, conflicts, again: !pulled.complete && pulled.again };
+  return {
+    view: pulled.view,
+    revision,
+    complete: pulled.complete,
+    conflicts,
+    again: !pulled.complete && pulled.again,
+    applied: true,
+  };
 }
 
-function pull(place: Place, before: View, sent: Copy, pending: Base, { shared, timezone, conflicts }: Output<"sync">) {
+function pull(
+  place: Place,
+  before: View,
+  sent: Copy,
+  pending: Base,
+  { shared, timezone, anchors, conflicts }: Output<"sync">,
+) {
   // Whatever is written below must start from the files as they are now, not as they were before the request.
-  const mayWrite = shared || conflicts.length || !before.onDisk || timezone !== before.records.zone;
+  const hasNewAnchors = !isDeepStrictEqual(anchors, before.records.anchors ?? {});
+  const mayWrite = shared || hasNewAnchors || conflicts.length || !before.onDisk || timezone !== before.records.zone;
   let view = mayWrite ? reload(place, before) : before;
   const { trust } = view.records;
   const own = conflicts
@@ -149,8 +172,8 @@ function pull(place: Place, before: View, sent: Copy, pending: Base, { shared, t
   // While a guard has hours, the zone stays, or a service could move them by naming another.
   const zone = trust.guards.some(dependsOnZone) ? (view.records.zone ?? machineZone()) : timezone;
   const isNewZone = zone !== view.records.zone;
-  if (mayWrite) view = withRecords(place, view, { zone, trust: { ...trust, setAside } });
-  if (isNewZone) view = reload(place, view);
+  if (mayWrite) view = withRecords(place, view, { zone, anchors, trust: { ...trust, setAside } });
+  if (isNewZone || hasNewAnchors) view = reload(place, view);
 
   const items = shared?.items.map((item) => ({ id: item.id, ...withId(item.id, item) }));
   const plan = items && planPull(sent, copyOf(view), pending, { items, deleted: shared?.deleted ?? [] });

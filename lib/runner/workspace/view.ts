@@ -15,12 +15,16 @@ export interface Records {
   trust: Trust;
   /** The zone of the machine that first synced the workspace. */
   zone?: string;
+  /** Whether a rule can occur at all can depend on its anchor, and the machine must agree with the service on that. */
+  anchors?: Record<string, number>;
 }
 
 /** A workspace as this machine sees it. */
 export interface View {
   /** Of `automations.json`, taken before it was read. */
   stamp: string;
+  /** When a user last saved it. Writing ids back does not count. */
+  savedAt: number;
   /** Absent where there is no such file. */
   onDisk: ParsedFile | undefined;
   /** What is in force: the file or, while that is missing or unusable, its last good text. */
@@ -55,7 +59,8 @@ export const compileHere = (
   file: ParsedFile,
   { records, catalogue }: Pick<View, "records" | "catalogue">,
   previous?: Compiled,
-) => compileFile(file, { zone: records.zone ?? machineZone(), catalogue, now: Date.now() }, previous);
+  now = Date.now(),
+) => compileFile(file, { zone: records.zone ?? machineZone(), catalogue, anchors: records.anchors, now }, previous);
 
 /** Reads and changes nothing. What `previous` has compiled is used again; `only` narrows what is compiled. */
 export function readView(place: Place, previous?: View, only?: (entry: FileEntry) => boolean): View {
@@ -68,6 +73,10 @@ export function readView(place: Place, previous?: View, only?: (entry: FileEntry
   const wanted = only ? { ...file, entries: file.entries.filter(only) } : file;
   return {
     stamp,
+    savedAt:
+      previous?.file === onDisk && previous
+        ? previous.savedAt
+        : (ifExists(() => statSync(place.file).mtimeMs) ?? Date.now()),
     onDisk,
     file,
     records,

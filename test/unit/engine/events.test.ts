@@ -108,6 +108,13 @@ test("a large event reaches the runner whole, and one over 64 KiB is cut and mar
   expect(JSON.stringify(cut).length).toBeLessThanOrEqual(65_536 + 64);
 });
 
+test("a matcher sees all of an event that is then cut", async () => {
+  await using bed = await engineBed();
+  await bed.save({ LabelAdd: [{ id: "a", matcher: "NEEDLE" }] });
+  await bed.emit(`${"x".repeat(90_000)}NEEDLE${"x".repeat(90_000)}`);
+  expect(await bed.work()).toHaveLength(1);
+});
+
 test("a chain stops at five runs, and a run never triggers its own automation", async () => {
   await using bed = await engineBed();
   const after = (id, other) => ({ id, conditions: [{ condition: "state", field: "automationId", not_value: other }] });
