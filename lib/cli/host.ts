@@ -1,4 +1,5 @@
 import { writeSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import type { Log } from "../protocol/log.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { type Host, hostFile } from "../runner/connection.ts";
@@ -24,6 +25,8 @@ export const log: Log = { info: write, warn: (message) => write(`WARNING ${messa
 
 /** Keeps a host going until a signal stops it. A second signal ends it at once. */
 export async function stayUp(start: () => Promise<{ stop(): Promise<void> }>) {
+  // On a machine with much memory, V8 lets a busy process's heap grow to twice what this keeps it at, for a tenth more speed.
+  for (const flag of ["--semi-space-growth-factor=1", "--heap-growing-percent=100"]) setFlagsFromString(flag);
   const signalled = Promise.withResolvers<void>();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, signalled.resolve);
   const host = await start();
