@@ -232,6 +232,18 @@ describe.concurrent("xta up", () => {
     expect((await home.run(["validate"], "", later)).code).toBe(valid ? 0 : 1);
   });
 
+  test("a pause reaches the file, says why, and is undone by enable", async () => {
+    await using home = new Home();
+    home.save({ LabelAdd: [{ id: "a", pauseAfterFailures: 1, ...bash("exit 7") }] });
+    await home.up();
+    await home.emit("LabelAdd");
+    await until("the pause", () => home.read(home.place.file).includes('"enabled": false'));
+    expect((await home.xta("list")).stdout).toMatch(/paused.*Paused after 1 failure.*status 7/s);
+    await home.xta("enable", "a");
+    expect(await home.json("list")).toEqual([expect.not.objectContaining({ pausedReason: expect.anything() })]);
+    expect(await home.json("trust")).toEqual([]);
+  });
+
   test("it serves each workspace of the home, keeps its data private, and a second one says who has the home", async () => {
     await using home = new Home();
     await home.up();
