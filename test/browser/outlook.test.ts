@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { visit } from "../support/browser.ts";
+import { signInAgain, visit } from "../support/browser.ts";
 import { editElsewhere, remoteLink } from "../support/showcase.ts";
 import { ask, eventually, openConsole, run } from "./console.ts";
 
@@ -31,7 +31,7 @@ test("the week shows each run whose conditions hold, on the browser's clock", as
 test("an edit from a console that is not the machine's own waits for xta trust", async () => {
   await using ui = await openConsole({ LabelAdd: [{ id: "a", name: "Job", actions: run("echo old") }] });
   const { page, home, see } = ui;
-  await page.goto((await remoteLink(home)).link);
+  await signInAgain(page, (await remoteLink(home)).link);
   await visit(page, "automations/a/edit");
   await see("only after “xta trust”");
   await ui.field("Command").fill("echo new");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { visit } from "../support/browser.ts";
+import { signInAgain, visit } from "../support/browser.ts";
 import { until } from "../support/home.ts";
 import { remoteLink } from "../support/showcase.ts";
 import { ask, eventually, openConsole, run } from "./console.ts";
@@ -70,7 +70,7 @@ test("the machine's own console approves one waiting run and refuses the next", 
 test("another console can only refuse, and names the command that approves", async () => {
   await using ui = await openConsole(asking);
   const { link } = await remoteLink(ui.home);
-  await ui.page.goto(link);
+  await signInAgain(ui.page, link);
   await until("the ticket to leave the address", () => !ui.page.url().includes("ticket"));
   await ui.home.emit("LabelAdd", { label: "x" });
   const { id } = await ui.home.runOf("a", "waiting");

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { expect, test } from "vitest";
-import { newTab, signInLink, visit } from "../support/browser.ts";
+import { newTab, signInAgain, signInLink, visit } from "../support/browser.ts";
 import { remoteLink } from "../support/showcase.ts";
 import { ask, browser, eventually, openConsole, run } from "./console.ts";
 
@@ -119,7 +119,7 @@ test("an ended session says what to run, and a sign-in in a new tab revives it w
   await using ui = await openConsole();
   const { page, home, field, see } = ui;
   const { link, tokenId } = await remoteLink(home);
-  await page.goto(link);
+  await signInAgain(page, link);
   await visit(page, "new");
   await see("only after “xta trust”");
   await home.client.call("revokeToken", { id: tokenId });

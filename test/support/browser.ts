@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { type Browser, chromium, type Page } from "playwright-core";
 import which from "which";
+import { until } from "./home.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
@@ -50,4 +51,12 @@ export async function seriousFindings(page: Page) {
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}
+
+/** Follows a sign-in link in a tab that already shows the console, and waits until the new session is the tab's. */
+export async function signInAgain(page: Page, link: string) {
+  const stored = () => page.evaluate(() => JSON.stringify({ ...sessionStorage }).match(/xta_\w+/)?.[0]);
+  const before = await stored();
+  await page.goto(link);
+  await until("the new session", async () => (await stored()) !== before);
 }
