@@ -5,6 +5,8 @@ const suite = (name: string, testTimeout: number, extra: object = {}) => ({
 });
 const built = { globalSetup: "test/support/build-once.ts" };
 const serial = { ...built, fileParallelism: false };
+// Real agents and browsers have timing of their own. The report marks a test that needed its second try.
+const foreign = { ...serial, retry: 1 };
 
 export default defineConfig({
   test: {
@@ -14,8 +16,8 @@ export default defineConfig({
       suite("sandbox", 60_000),
       suite("cloud", 600_000, serial),
       suite("sam", 600_000, serial),
-      suite("agents", 240_000, serial),
-      suite("browser", 120_000, serial),
+      suite("agents", 240_000, foreign),
+      suite("browser", 120_000, foreign),
       suite("faults", 1_800_000, serial),
       suite("package", 600_000, { fileParallelism: false }),
     ],

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { createHostClient } from "../../lib/client/index.ts";
 import { Home, until } from "../support/home.ts";
 import { sink } from "../support/sink.ts";
 import { medianMs, mixedAutomations, percentile, timed } from "../support/timing.ts";
@@ -66,6 +67,7 @@ async function atSize(count) {
       2,
     );
   };
+  const app = createHostClient({ home: home.place.home, workspace: "default" });
   const times = {
     "xta validate": await cli("validate", file),
     "xta list": await cli("list"),
@@ -84,9 +86,14 @@ async function atSize(count) {
     "HTTP history of one": await http("history", { automationId: "guard" }),
     "HTTP explain": await http("explain", { type: "LabelAdd" }),
     "HTTP week ahead": await http("upcoming", {}),
+    "host client emit": await medianMs(() => app.emit("LabelAdd", { label: "none" })),
+    "host client syncSession, 100 changes": await medianMs((round) =>
+      app.syncSession("s", { labels: Array.from({ length: 50 }, (_, i) => `l${round}-${i}`) }),
+    ),
     "a saved edit is in force": await medianMs(liveEdit, 5),
     "xta disable or enable": await medianMs((round) => succeed([round % 2 ? "enable" : "disable", "auto-0"]), 5),
   };
+  await app.close();
   const targets = { "xta validate": "500", "a saved edit is in force": "1,000" };
   return [
     {
