@@ -3,7 +3,7 @@ import { fileIssues } from "../config/validate.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { explain as explainEvent, type Verdict } from "../rules/evaluate.ts";
 import { readEvent } from "../rules/read-event.ts";
-import { catalogueNames, readCatalogue } from "../runner/catalogue.ts";
+import { readCatalogueNames } from "../runner/catalogue.ts";
 import { compileHere, machineZone, readConfigFile, readRecords, readView } from "../runner/workspace/view.ts";
 import { isoWithOffset, parseMoment, startOf } from "../schedule/moment.ts";
 import { compileSchedule, upcoming } from "../schedule/schedule.ts";
@@ -11,7 +11,7 @@ import { describeSchedule } from "../schedule/words.ts";
 import { checkZone } from "../schedule/zone.ts";
 import { parseData } from "./arguments.ts";
 import type { Cli } from "./cli.ts";
-import { counted, issueText } from "./format.ts";
+import { counted, issueText, reasonLine } from "./format.ts";
 
 export interface ExplainOptions {
   data?: string;
@@ -36,12 +36,7 @@ function open({ place }: Cli, path: string, now?: number) {
     );
   return {
     file,
-    compiled: compileHere(
-      file,
-      { records: readRecords(place), catalogue: catalogueNames(readCatalogue(place)) },
-      undefined,
-      now,
-    ),
+    compiled: compileHere(file, { records: readRecords(place), catalogue: readCatalogueNames(place) }, undefined, now),
   };
 }
 
@@ -88,7 +83,7 @@ export async function explain(cli: Cli, type: string, options: ExplainOptions) {
   } else verdicts = await cli.client().call("explain", eventIn(workspaceZone(cli)));
   const lines = ({ id, name, fires, reasons }: Verdict) => [
     `${fires ? "Fires" : "Does not fire"}: ${name} (${id})`,
-    ...reasons.map(({ path, holds, message }) => `  ${holds ? "yes" : "no "}  ${path}: ${message}`),
+    ...reasons.map(reasonLine),
   ];
   cli.print(verdicts, () => verdicts.flatMap(lines).join("\n") || `There is no automation for ${type}.`);
 }

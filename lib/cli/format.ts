@@ -1,6 +1,7 @@
 import { eastAsianWidth } from "get-east-asian-width";
 import type { Issue } from "../protocol/configuration.ts";
 import { printable } from "../protocol/log.ts";
+import type { Reason } from "../protocol/run.ts";
 
 const WIDEST_CELL = 56;
 
@@ -42,3 +43,4 @@ export const indent = (text: string, by = "  ") => text.replace(/^/gm, by);
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const issueText = ({ path, message, fix }: Issue) =>
   `${path ? `${path}: ` : ""}${message}${fix ? ` ${fix}` : ""}`;
+export const reasonLine = ({ path, holds, message }: Reason) => `  ${holds ? "yes" : "no "}  ${path}: ${message}`;

@@ -1,5 +1,5 @@
 import { pathText } from "../config/finding.ts";
-import { pendingApprovals } from "../config/trust.ts";
+import { idOfTrustKey, pendingApprovals } from "../config/trust.ts";
 import { issueOf } from "../config/validate.ts";
 import type { AutomationView } from "../protocol/messages.ts";
 import { fileProblem, readRecords, readView, type View } from "../runner/workspace/view.ts";
@@ -67,9 +67,7 @@ function triggerOf({ event, entry, schedule }: Listed) {
 
 export async function list(cli: Cli) {
   const asked = cli.client().call("listAutomations", { language: cli.language });
-  const suspects = new Set(
-    Object.keys(readRecords(cli.place).trust.foreign).map((key) => key.slice(key.indexOf(" ") + 1)),
-  );
+  const suspects = new Set(Object.keys(readRecords(cli.place).trust.foreign).map(idOfTrustKey));
   const view = readView(cli.place, undefined, ({ id, flaws }) => flaws.length > 0 || suspects.has(id));
   const automations = withLocalNews(await asked, view);
   const row = (automation: Listed) => {

@@ -1,5 +1,5 @@
 import type { Run, Step } from "../protocol/run.ts";
-import { indent, localTime } from "./format.ts";
+import { indent, localTime, reasonLine } from "./format.ts";
 
 function stepLines({
   action,
@@ -44,7 +44,7 @@ export function runText({
     !steps.some((step) => step.error === error) && error,
     `Event: ${event.type} ${JSON.stringify(event.data)}${event.truncated ? " (cut)" : ""}`,
     `Time: ${localTime(createdAt)}${runner ? `, runner: ${runner}` : ""}`,
-    ...reasons.map(({ path, holds, message }) => `  ${holds ? "yes" : "no "}  ${path}: ${message}`),
+    ...reasons.map(reasonLine),
     ...steps.flatMap(stepLines),
   ];
   return lines.filter(Boolean).join("\n");

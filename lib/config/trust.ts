@@ -46,6 +46,9 @@ export function trustKey(item: Item) {
   return keys.get(item) as string;
 }
 
+const contentOf = (key: string) => key.slice(0, key.indexOf(" "));
+export const idOfTrustKey = (key: string) => key.slice(key.indexOf(" ") + 1);
+
 /** Who wrote an automation, if it still needs approval on this machine. */
 export const foreignAuthor = (trust: Trust, item: Item) => trust.foreign[trustKey(item)]?.by;
 
@@ -77,7 +80,6 @@ function standsUnchanged(guard: Guard, { byId, zone }: Compiled) {
 export function recordEdits(trust: Trust, author: Author, ids: string[], before: Compiled, after: Compiled): Trust {
   const foreign = { ...trust.foreign };
   const believed = author === "user" || (author === "sync" && trust.wholeWorkspace);
-  const contentOf = (key: string) => key.slice(0, key.indexOf(" "));
   const current = Object.entries(trust.foreign).filter(([, { goneAt }]) => !goneAt);
   const awaiting = new Map(current.map(([key, record]) => [contentOf(key), record]));
   // Not just `ids`: an entry whose id is unusable turns up under another.
@@ -122,7 +124,7 @@ export function observe(trust: Trust, compiled: Compiled, isUnreadable: (guard: 
   }
   // A record outlives its entry for a day, since an editor may still hold that text and save it again.
   const isCurrent = (key: string) => {
-    const automation = compiled.byId.get(key.slice(key.indexOf(" ") + 1));
+    const automation = compiled.byId.get(idOfTrustKey(key));
     return automation !== undefined && trustKey(automation) === key;
   };
   const foreign = Object.entries(trust.foreign).flatMap(([key, { by, goneAt = now }]) => {

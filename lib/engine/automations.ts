@@ -1,5 +1,4 @@
 import { type Automation, compileAutomation } from "../config/automation.ts";
-import { SCHEDULE_KEYS } from "../config/check-entry.ts";
 import { runTimes, scheduleView } from "../config/schedule-view.ts";
 import { issueOf } from "../config/validate.ts";
 import { DAY } from "../protocol/limits.ts";
@@ -9,6 +8,7 @@ import { readEvent } from "../rules/read-event.ts";
 import { automationIn, type Configuration, loadConfiguration, type Saved } from "./configuration.ts";
 import { iso, type Workspace } from "./engine.ts";
 import { LEDGER, type Ledger, linesOf } from "./ledger.ts";
+import { keptAnchor } from "./save-configuration.ts";
 import { checkChanges } from "./sync.ts";
 
 const SLOTS_A_DAY = 24;
@@ -81,8 +81,7 @@ export async function validate(
   const { zone, contents, saved } = await loadConfiguration(workspace);
   const now = workspace.now();
   const next = checkChanges([{ id, bases: [], next: content }])[0]?.next ?? content;
-  const old = saved.get(id);
-  const anchor = old && SCHEDULE_KEYS.every((key) => old.entry[key] === next.entry[key]) ? old.anchor : now;
+  const anchor = keptAnchor(saved.get(id), next) ?? now;
   const automation = compileAutomation({ id, ...next }, { zone, catalogue: contents.catalogue, anchor });
   const { name, rule, findings } = automation;
   return {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { SCHEDULE_KEYS } from "../config/check-entry.ts";
 import type { Shared, Versioned } from "../config/merge.ts";
 import type { CatalogueNames } from "../protocol/catalogue.ts";
-import type { Handover } from "../protocol/configuration.ts";
+import type { Content, Handover } from "../protocol/configuration.ts";
 import { digest, fingerprint } from "../protocol/digest.ts";
 import { HOUR, LIMITS } from "../protocol/limits.ts";
 import { messageOf, Refusal } from "../protocol/refusal.ts";
@@ -44,6 +44,12 @@ export const authorOf = (workspace: Workspace, head: Head) => ({
   revision: head.revision + 1,
 });
 
+/** The stored anchor, where an edit leaves the schedule's rule as it was. */
+export function keptAnchor(old: Saved | undefined, next: Content) {
+  const ruleOf = ({ entry }: Content) => JSON.stringify(SCHEDULE_KEYS.map((key) => entry[key]));
+  return old && ruleOf(old) === ruleOf(next) ? old.anchor : undefined;
+}
+
 /** The one way in which a configuration changes. `revise` gives undefined for no change, and is asked again after a lost race. */
 export async function saveConfiguration(
   workspace: Workspace,
@@ -82,13 +88,12 @@ export async function saveConfiguration(
 function build(workspace: Workspace, previous: Configuration, revision: Revision): Configuration {
   const now = workspace.now();
   const handed = new Map(revision.handover?.map((schedule) => [schedule.id, schedule]));
-  const ruleOf = ({ entry }: Versioned) => JSON.stringify(SCHEDULE_KEYS.map((key) => entry[key]));
   // A one-off whose time came between its saving and this sync still gets its run or its record.
   const savedAt = ({ entry }: Versioned) => now - (entry.scheduledAt ? (revision.savedAgoMs ?? 0) : 0);
   const items = revision.shared.items.map((item): Saved => {
     const old = previous.saved.get(item.id);
     if (old?.version === item.version) return { ...old };
-    const anchor = old && ruleOf(old) === ruleOf(item) ? old.anchor : (handed.get(item.id)?.anchor ?? savedAt(item));
+    const anchor = keptAnchor(old, item) ?? handed.get(item.id)?.anchor ?? savedAt(item);
     const reason = revision.paused?.id === item.id ? revision.paused.reason : old?.pausedReason;
     const pausedReason = item.entry.enabled === false ? reason : undefined;
     return { ...item, createdAt: old?.createdAt ?? now, updatedAt: now, anchor, timing: old?.timing, pausedReason };

@@ -154,3 +154,5 @@ export const catalogueNames = ({ labels, sources, skills, connections }: Catalog
   skills: skills.map(({ slug }) => slug),
   connections: connections.map(({ slug, providerType, models }) => ({ slug, providerType, ...(models && { models }) })),
 });
+
+export const readCatalogueNames = (place: Place) => catalogueNames(readCatalogue(place));

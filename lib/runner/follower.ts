@@ -6,7 +6,7 @@ import type { Log } from "../protocol/log.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import type { AwaitingTrust } from "../protocol/work.ts";
 import type { Knowledge } from "./admission.ts";
-import { catalogueNames, readCatalogue } from "./catalogue.ts";
+import { readCatalogueNames } from "./catalogue.ts";
 import { Chore } from "./chore.ts";
 import type { Link } from "./link.ts";
 import { type Place, recordsFile } from "./place.ts";
@@ -67,8 +67,7 @@ export class Follower {
     this.sync = new Chore("syncing automations.json", exchange, log, stop);
     watchPaths(place.workspaceDir, [place.file, recordsFile(place)], this.sync.request, stop);
     const timer = setInterval(() => {
-      if (JSON.stringify(catalogueNames(readCatalogue(place))) !== JSON.stringify(this.view?.catalogue))
-        void this.sync.request();
+      if (JSON.stringify(readCatalogueNames(place)) !== JSON.stringify(this.view?.catalogue)) void this.sync.request();
     }, CATALOGUE_EVERY_MS);
     stop.addEventListener("abort", () => clearInterval(timer));
   }

@@ -1,4 +1,5 @@
 import { EVENT_TYPES, isAgentEvent } from "../../protocol/event-types.ts";
+import { quote as alwaysQuote } from "../../rules/safe/words.ts";
 
 export const HOOK_AGENTS = ["claude", "codex", "gemini"] as const;
 export type HookAgent = (typeof HOOK_AGENTS)[number];
@@ -24,7 +25,7 @@ const EVENTS: Record<HookAgent, string[]> = {
 const GUARD_SECONDS = 600;
 const SESSION_END_SECONDS = 3;
 
-const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : alwaysQuote(word));
 
 /** The matcher group that runs `words` on each of an agent's events. It has no matcher: `xta hook` matches. */
 export function hookGroups(agent: HookAgent, words: string[]) {

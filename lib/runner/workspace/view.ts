@@ -7,7 +7,7 @@ import { type Compiled, compileFile, fileIssues } from "../../config/validate.ts
 import type { CatalogueNames } from "../../protocol/catalogue.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { messageOf } from "../../protocol/refusal.ts";
-import { catalogueNames, readCatalogue } from "../catalogue.ts";
+import { readCatalogueNames } from "../catalogue.ts";
 import { type Place, recordsFile } from "../place.ts";
 import { ifExists, readRecord, stampOf } from "../private-files.ts";
 
@@ -69,7 +69,7 @@ export function readView(place: Place, previous?: View, only?: (entry: FileEntry
   const file = onDisk?.root ? onDisk : parseFile(readRecord<{ text: string }>(lastGoodFile(place))?.text ?? "{}");
   // After the file: whoever writes foreign content into it has listed that first.
   const records = readRecords(place);
-  const catalogue = catalogueNames(readCatalogue(place));
+  const catalogue = readCatalogueNames(place);
   const wanted = only ? { ...file, entries: file.entries.filter(only) } : file;
   return {
     stamp,
